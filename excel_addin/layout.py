@@ -43,8 +43,8 @@ def _rows(columns: Iterable[Sequence[Cell]]) -> Rows:
 
 
 def _rows_used(analysis: Analysis) -> str:
-    used, read = len(analysis.design.y), len(analysis.dataset)
-    rows = f"{used:,} of {read:,} rows" * (used < read)
+    design = analysis.design
+    rows = design.rows_used if len(design.y) < design.dataset.rows_read else ""
     part = f"only {analysis.dataset.origin.area}" * bool(other_tables(analysis.dataset))
     return ", ".join(filter(None, [part, rows]))
 
@@ -153,6 +153,8 @@ def _summary_tables(analysis: Analysis) -> list[Table]:
 def residuals(asked: Request) -> Rows:
     """Row for row beside the data: blank above the table's header, #N/A for a row left out."""
     table, origin = asked.analysis.table("residuals"), asked.analysis.dataset.origin
+    if origin.rearranged:  # its rows are not the sheet's
+        return whole(asked, table)
     by_row = dict(zip(table["row"].tolist(), _body(asked, table), strict=True))
     width = len(next(iter(by_row.values())))
     header = origin.header_row or 0

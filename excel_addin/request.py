@@ -116,7 +116,7 @@ def _fit_pair(outcome: Block, drivers: Block, options: Options) -> Analysis:
     elif type(outcome.corner) in (float, int, bool) and not _has_words(drivers):
         options = _with_headers(options, "no")
     grid, number = _joined(outcome, drivers)
-    dataset = read_range(grid, options)
+    dataset = read_range(grid, options, may_turn=False)
     _require_one_table(dataset)
     by_number = {column.number: column.name for column in dataset.columns}
     if number not in by_number or len(by_number) < 2:
@@ -178,6 +178,7 @@ def other_tables(dataset: Dataset) -> list[str]:
 
 def require_formatted_dates(grid: Grid, dataset: Dataset, columns: Iterable[Column]) -> None:
     """The engine counts a bare number from 1900, which here would be four years and a day out."""
+    grid = dataset.origin.rearranged or grid
     rows = dataset.row_numbers - grid.row_numbers[0]
     for column in columns:
         at = np.searchsorted(grid.column_numbers, column.number), rows

@@ -73,7 +73,12 @@ class Analysis:
     def case_options(self) -> ReadOptions:
         """Those reading options that hold for new data too."""
         options = self.spec.options
-        return ReadOptions(decimal=options.decimal, dates=options.dates, encoding=options.encoding)
+        return ReadOptions(
+            decimal=options.decimal,
+            dates=options.dates,
+            encoding=options.encoding,
+            hidden=options.hidden,
+        )
 
 
 def fit(

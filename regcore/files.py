@@ -1,10 +1,26 @@
-"""Puts a file on disk whole or not at all."""
+"""Reads a file that another program has open, and puts one on disk whole or not at all."""
 
 import os
+import sys
 from pathlib import Path
 from secrets import token_hex
 
 from regcore.errors import SourceError
+
+
+def read_bytes(file: Path) -> bytes:
+    if sys.platform != "win32":
+        return file.read_bytes()
+    import _winapi
+    import msvcrt
+
+    # Excel holds a OneDrive workbook with the right to delete it, which `open` does not share.
+    read_write_and_delete, existing = 7, _winapi.OPEN_EXISTING
+    handle = _winapi.CreateFile(
+        str(file), _winapi.GENERIC_READ, read_write_and_delete, 0, existing, 0, 0
+    )
+    with os.fdopen(msvcrt.open_osfhandle(handle, os.O_RDONLY | os.O_NOINHERIT), "rb") as stream:
+        return stream.read()
 
 
 def save(content: bytes, file: Path) -> None:

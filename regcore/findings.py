@@ -17,9 +17,10 @@ class Remedy:
     label: str
     model: str = ""  # replaces the model text
     options: str = ""  # is added to the options
+    cells: str = ""  # replaces the range that is read
 
     def __str__(self) -> str:
-        return "; ".join(filter(None, [self.model, self.options]))
+        return "; ".join(filter(None, [self.model, self.options, self.cells]))
 
 
 @dataclass(frozen=True)
@@ -29,3 +30,4 @@ class Finding:
     message: str
     cells: tuple[str, ...] = ()
     remedy: Remedy | None = None
+    cells_in_table: tuple[str, ...] = ()  # the same cells, if the table was rearranged

@@ -7,6 +7,9 @@ ROWS = 20_000_000
 COLUMNS = 16_384
 CELLS = 400_000_000  # rows times columns, of a table or of a model
 MODEL_COLUMNS = 2_000
+# What a small workbook may stand for without writing it out: empty cells, and repeated contents.
+UNWRITTEN_CELLS = 8_000_000
+REPEATED_BYTES = 250_000_000
 
 
 def check(amount: int, limit: int, what: str, way_out: str) -> None:

@@ -22,6 +22,7 @@ PYTHON_VERSION = "3.12"
 PACKAGES = [
     "charset-normalizer",
     "numpy==2.6.0",
+    "olefile==0.47",
     "openpyxl==3.1.5",
     "pandas==3.1.2",
     "pyopenvba==6.5.0",

@@ -53,7 +53,8 @@ class _Words(NamedTuple):
 
 def _summarise(analysis: Analysis) -> _Words:
     figures = [(figure.label, figure.text, figure.detail) for figure in fit_figures(analysis)]
-    figures.append(("Rows used", f"{analysis.model.rows:,}", f"of {len(analysis.dataset):,} read"))
+    read = analysis.dataset.rows_read
+    figures.append(("Rows used", f"{analysis.model.rows:,}", f"of {read:,} read"))
     title = f"What drives {analysis.design.outcome.factor.column}"
     return _Words(title, figures, analysis.table("explanation")["sentence"].tolist())
 

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from gui.session import Session
 from gui.widgets.basics import button, holder, label, row
-from regcore.wording import count
 
 _PATIENCE_MS = 300
 
@@ -37,8 +36,7 @@ class StatusBar(QStatusBar):
         if session.is_loading:
             self.rows.setText("Reading…")
         elif analysis := session.analysis:
-            used, read = len(analysis.design.y), len(analysis.dataset)
-            self.rows.setText(f"{used:,} of {count(read, 'row')} used")
+            self.rows.setText(f"{analysis.design.rows_used} used")
         else:
             self.rows.setText(("No result" if session.is_current else "Fitting…") * session.is_open)
 

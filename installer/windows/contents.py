@@ -19,6 +19,7 @@ WHEELS = (
     "charset-normalizer",
     "et-xmlfile",
     "numpy",
+    "olefile",
     "openpyxl",
     "pandas",
     "pyopenvba",

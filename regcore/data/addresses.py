@@ -1,12 +1,15 @@
 """A1 notation. Rows and columns are numbered from 1, as on a sheet."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from regcore import limits
-from regcore.arrays import Ints
+from regcore.arrays import Array, Ints
 
 MOST_RANGES = 1_000  # in one finding; its message gives the full count
 
@@ -31,6 +34,15 @@ class Area(NamedTuple):
     left: int
     bottom: int
     right: int
+
+    @classmethod
+    def around(cls, areas: Sequence["Area"]) -> "Area":
+        tops, lefts, bottoms, rights = zip(*areas, strict=True)
+        return cls(min(tops), min(lefts), max(bottoms), max(rights))
+
+    @property
+    def cells(self) -> int:
+        return (self.bottom - self.top + 1) * (self.right - self.left + 1)
 
     def __str__(self) -> str:
         first = f"{column_letters(self.left)}{self.top}"
@@ -61,3 +73,31 @@ def ranges(rows: Ints, left: int, right: int | None = None) -> tuple[str, ...]:
     tops, bottoms = [rows[0], *rows[breaks + 1]], [*rows[breaks], rows[-1]]
     spans = list(zip(tops, bottoms, strict=True))[:MOST_RANGES]
     return tuple(str(Area(int(top), left, int(bottom), right or left)) for top, bottom in spans)
+
+
+def row_runs(rows: Ints) -> str:
+    """Ascending rows as an option takes them: `5, 17, 20-25`."""
+    return ", ".join(ranges(rows, 1)).replace("A", "").replace(":", "-")
+
+
+@dataclass(frozen=True, eq=False)
+class Homes:
+    """Where each cell of a rearranged table is in the workbook. The table itself starts at A1."""
+
+    rows: Array  # indexed [column, row], like a grid
+    columns: Array
+    sheets: Sequence[str] = ()  # for each row, if they differ
+
+    def of(self, area: Area) -> str:
+        """The address that spans the homes of the area's corners."""
+        corners = np.ix_([area.left - 1, area.right - 1], [area.top - 1, area.bottom - 1])
+        rows, columns = self.rows[corners], self.columns[corners]
+        sheet = self.sheets[area.top - 1] if self.sheets else ""
+        home = Area(*map(int, (rows.min(), columns.min(), rows.max(), columns.max())))
+        return "'{}'!{}".format(sheet.replace("'", "''"), home) if sheet else str(home)
+
+    def of_each(self, addresses: Sequence[str]) -> tuple[str, ...]:
+        """Rows that are neighbours in the table need not be at home, so each goes by itself."""
+        areas = filter(None, map(parse_area, addresses))
+        rows = (a._replace(top=n, bottom=n) for a in areas for n in range(a.top, a.bottom + 1))
+        return tuple(dict.fromkeys(map(self.of, islice(rows, MOST_RANGES))))

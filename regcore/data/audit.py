@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from regcore.data.addresses import column_letters
+from regcore.data.addresses import row_runs
 from regcore.data.dataset import Column, Dataset, Kind, Problem, Trouble, tidy
 from regcore.errors import SourceError
-from regcore.findings import Finding, Severity
+from regcore.findings import Finding, Remedy, Severity
 from regcore.wording import count, listing
 
 MEANS_ZERO = (Trouble.BLANK, Trouble.DASH)  # in a column that the `zero` option names
@@ -17,6 +17,10 @@ _MESSAGES = {
     Trouble.BLANK: f'"{{name}}" is blank in {{cells}}, {_LEFT_OUT}.',
     Trouble.DASH: f'"{{name}}" has a dash in {{cells}}, {_LEFT_OUT}.',
     Trouble.MARKER: f'"{{name}}" has no value in {{cells}} ({{examples}}), {_LEFT_OUT}.',
+    Trouble.MISSING_CODE: (
+        '"{name}" has {examples} in {cells}, far from its other values. That is taken as a code '
+        f"for no value, {_LEFT_OUT}."
+    ),
     Trouble.UNREADABLE: (
         f'"{{name}}" has something other than a {{kind}} in {{cells}} ({{examples}}), {_LEFT_OUT}.'
     ),
@@ -36,7 +40,7 @@ def require_readable(dataset: Dataset, column: Column) -> None:
         raise SourceError(column.refusal)
     for problem in column.problems:
         if problem.trouble is Trouble.UNCALCULATED:
-            first = f"{column_letters(column.number)}{dataset.row_numbers[problem.positions[0]]}"
+            first = dataset.address(column, problem.positions[0])
             raise SourceError(
                 f'"{column.name}" has formulas that were never calculated, starting at {first}; '
                 "open the workbook in Excel, save it, and try again."
@@ -44,6 +48,16 @@ def require_readable(dataset: Dataset, column: Column) -> None:
 
 
 def audit(dataset: Dataset, column: Column, zero: Collection[str]) -> Iterator[Finding]:
+    if column.may_be_stale:
+        message = (
+            f'"{column.name}" has formulas, and the workbook was saved with calculation set to '
+            "manual, so they may be out of date. Press F9 in Excel, and save it again."
+        )
+        yield Finding("manual_calculation", Severity.WARNING, message, dataset.whole_column(column))
+    if column.periods != 12:
+        each = "13 evenly spaced periods" if column.periods == 13 else "weeks"
+        message = f'"{column.name}" is read as years of {each}, each shown as its first day.'
+        yield Finding("periods", Severity.NOTE, message, dataset.whole_column(column))
     for problem in column.problems:
         cells = dataset.cells(column, problem.positions)
         if column.name in zero and problem.trouble in MEANS_ZERO:
@@ -53,6 +67,11 @@ def audit(dataset: Dataset, column: Column, zero: Collection[str]) -> Iterator[F
             advice = "If each label stands for the rows under it, fill the labels down."
             message = f"{_describe(column, problem)} {advice}"
             yield Finding(problem.trouble.value, Severity.WARNING, message, cells)
+        elif problem.trouble is Trouble.MISSING_CODE:
+            rows = row_runs(dataset.row_numbers[problem.positions])
+            remedy = Remedy("Keep as numbers", options=f"include={rows}")
+            message = _describe(column, problem)
+            yield Finding(problem.trouble.value, Severity.WARNING, message, cells, remedy)
         else:
             # A typing slip may be worth mending; a blank or an "n/a" is usually meant.
             severity = Severity.WARNING if problem.trouble is Trouble.UNREADABLE else Severity.NOTE

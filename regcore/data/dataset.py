@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from regcore.arrays import Floats, Ints
 from regcore.data import addresses, dates
 from regcore.data.addresses import Area, column_letters
 from regcore.data.dates import DateOrder
+from regcore.data.grid import Grid
 from regcore.data.numerals import DecimalMark
 from regcore.errors import ModelError, suggest
 from regcore.findings import Finding
@@ -30,6 +31,7 @@ class Trouble(Enum):
     BLANK = "blank"
     DASH = "dash"
     MARKER = "marker"  # an error cell, "n/a" and the like
+    MISSING_CODE = "missing_code"  # such as -999
     UNREADABLE = "unreadable"
     UNCALCULATED = "uncalculated"
     STORED_AS_TEXT = "stored_as_text"
@@ -57,6 +59,12 @@ class Column:
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
     unit: str = ""  # as written with the numbers: $, %, kg
+    is_scaled: bool = False  # some were written with K, M or B
+    missing_code: float | None = None  # such as -999, which stood for no value
+    number_format: str = ""  # as the workbook shows the numbers, such as 0.0%; empty for General
+    periods: int = 12  # in a year, where dates are written as a year and a period: 202613
+    is_hidden: bool = False
+    may_be_stale: bool = False  # it has formulas, and the workbook calculates only on request
 
     @cached_property
     def missing(self) -> int:
@@ -81,6 +89,20 @@ class Origin:
     sheet: str = ""
     area: Area | None = None  # header included
     header_row: int | None = None
+    rearranged: Grid | None = None  # the table as it was read, if turned, unpivoted or stacked
+    unpivot: str = ""  # the name that its values were given
+
+    @property
+    def table_area(self) -> Area | None:
+        """In the numbers that the dataset's rows and columns go by."""
+        if grid := self.rearranged:
+            return Area(1, 1, len(grid.row_numbers), len(grid.column_numbers))
+        return self.area
+
+    def at_home(self, cells: tuple[str, ...]) -> tuple[str, ...]:
+        """Addresses in the table, as the user finds them in the workbook."""
+        homes = self.rearranged and self.rearranged.homes
+        return homes.of_each(cells) if homes else cells
 
     def __str__(self) -> str:
         sheet = f'sheet "{self.sheet}"' if self.sheet else ""
@@ -93,10 +115,20 @@ class Dataset:
     row_numbers: Ints  # on the sheet
     origin: Origin
     findings: tuple[Finding, ...] = ()  # about the layout: totals, other tables
+    left_out: Ints = field(default_factory=lambda: np.empty(0, np.intp))  # rows that are no data
     owner: object = None  # keeps alive whatever the columns' arrays are views of
 
     def __len__(self) -> int:
         return len(self.row_numbers)
+
+    @property
+    def rows_read(self) -> int:
+        return len(self.row_numbers) + len(self.left_out)
+
+    @property
+    def visible_columns(self) -> list[Column]:
+        """The only ones that a result may mention, unless the model names another."""
+        return [column for column in self.columns if not column.is_hidden]
 
     @cached_property
     def _by_key(self) -> dict[str, Column]:
@@ -108,11 +140,14 @@ class Dataset:
     def column(self, name: str) -> Column:
         if column := self.find(name):
             return column
-        way_out = suggest(name, (column.name for column in self.columns))
+        way_out = suggest(name, (column.name for column in self.visible_columns))
         raise ModelError(f'There is no column "{name}" in {self.origin}; {way_out}')
 
     def cells(self, column: Column, positions: Ints) -> tuple[str, ...]:
         return addresses.ranges(self.row_numbers[positions], column.number)
+
+    def address(self, column: Column, position: int) -> str:
+        return self.origin.at_home(self.cells(column, np.array([position])))[0]
 
     def whole_column(self, column: Column) -> tuple[str, ...]:
         top, bottom = int(self.row_numbers[0]), int(self.row_numbers[-1])

@@ -15,6 +15,8 @@ MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 DAY_ZERO = np.datetime64("1899-12-30")
 DAYS_BEFORE_1904 = 1462
+DAYS_PER_YEAR = 365.25
+PERIODS_IN_A_YEAR = (12, 13, 53)  # months, periods of four weeks, and weeks
 
 _EPOCH = dt.datetime(1899, 12, 30)
 _LAST_SECOND = (dt.datetime.max - _EPOCH) // dt.timedelta(seconds=1)  # databases' "no end"
@@ -91,6 +93,11 @@ def read_date(text: str) -> DateText | None:
     return DateText(dmy + time_of_day, mdy + time_of_day, "." in text)
 
 
+def month_number(name: str) -> int:
+    """1 for January, and 0 for what is no month's name."""
+    return _MONTH_BY_NAME.get(name.lower().removesuffix("."), 0)
+
+
 def clock_days(clock: re.Match[str]) -> float:
     """A time as a share of a day, from its hours, minutes, seconds, and am or pm."""
     hours, minutes, seconds, half = clock.groups("")
@@ -160,26 +167,54 @@ def serials_from_datetimes(moments: Array) -> Floats:
     return serials
 
 
-def serials_from_numbers(numbers: Floats) -> Floats:
-    """Dates that lost their format (45322) or are digits (20240131, 202401, 1.2024); else NaN."""
+def serials_from_numbers(numbers: Floats, periods: int = 12) -> Floats:
+    """Dates that lost their format (45322) or are digits (20240131, 202401, 1.2024); else NaN.
+
+    `periods` is how many of them a year has, where digits are a year and a period.
+    """
+    numbers = _as_year_and_period(numbers)
+    is_code = (numbers >= 1800_01) & (numbers <= 2199_99)
+    if periods != 12:
+        return _period_starts(np.where(is_code, numbers, nan), periods)
     low, high = _LIKELY_SERIALS
     serials = np.where((numbers >= low) & (numbers <= high), numbers, nan)
-    months, years = np.divmod(np.where((numbers > 1) & (numbers < 13), numbers, nan) * 1e4, 1e4)
-    is_month = (np.abs(years - years.round()) < 1e-6) & (np.abs(years - 2025) < 75)
-    numbers = np.where(is_month, 100 * years.round() + months, numbers)
-    numbers = np.where((numbers >= 1900_01) & (numbers <= 2199_12), 100 * numbers + 1, numbers)
-    as_digits = np.flatnonzero((numbers >= 1900_01_01) & (numbers <= 2199_12_31))
+    numbers = np.where(is_code, 100 * numbers + 1, numbers)
+    as_digits = np.flatnonzero((numbers >= 1800_01_01) & (numbers <= 2199_12_31))
     distinct, where = np.unique(numbers[as_digits], return_inverse=True)
     texts = [f"{number:.0f}" for number in distinct]
     serials[as_digits] = np.array([_serial(t[:4], int(t[4:6]), t[6:]) for t in texts])[where]
     return serials
 
 
+def _period_starts(codes: Floats, periods: int) -> Floats:
+    year, period = np.divmod(codes, 100)
+    period[(period < 1) | (period > periods)] = nan
+    starts: Floats = 36_526 + DAYS_PER_YEAR * (year - 2000 + (period - 1) / periods)
+    if periods > 13:
+        fourth = serials_from_numbers(year * 10_000 + 104)  # of January, which is in week 1
+        starts = fourth - (fourth - 2) % 7 + 7 * (period - 1)
+    return starts
+
+
+def _as_year_and_period(numbers: Floats) -> Floats:
+    """Both 1.2024 and 2024.01 as 202401."""
+    months, years = np.divmod(np.where((numbers > 1) & (numbers < 14), numbers, nan) * 1e4, 1e4)
+    is_month_first = (np.abs(years - years.round()) < 1e-6) & (np.abs(years - 2025) < 75)
+    digits = 100 * np.where((numbers > 1800) & (numbers < 2200), numbers, nan)
+    is_year_first = (np.abs(digits - digits.round()) < 1e-6) & (np.abs(digits % 100 - 7) < 6.5)
+    numbers = np.where(is_month_first, 100 * years.round() + months, numbers)
+    return np.where(is_year_first, digits.round(), numbers)
+
+
+def months_since_1970(serials: Floats) -> Ints:
+    days = DAY_ZERO + np.floor(serials).astype("timedelta64[D]")
+    months: Ints = days.astype("datetime64[M]").astype(np.intp)
+    return months
+
+
 def month_index(serials: Floats) -> Ints:
     """0 for January."""
-    days = DAY_ZERO + np.floor(serials).astype("timedelta64[D]")
-    months: Ints = days.astype("datetime64[M]").astype(np.intp) % 12
-    return months
+    return months_since_1970(serials) % 12
 
 
 def weekday_index(serials: Floats) -> Ints:

@@ -10,7 +10,7 @@ from regcore import limits
 from regcore.arrays import Array
 from regcore.data import dates
 from regcore.data.addresses import Area
-from regcore.data.columns import Cells, with_unformatted_dates
+from regcore.data.columns import Cells
 from regcore.data.dataset import Column, Dataset, Kind, Origin, column_names
 from regcore.data.grid import BOOL, DATE, NUMBER, Grid, Texts, encode_cells, mark_non_finite
 from regcore.data.options import ReadOptions
@@ -46,7 +46,7 @@ def read_frame(frame: Frame, options: ReadOptions, like: Sequence[Column] = ()) 
     table: list[Cells | Column] = []
     for name, number, (_, values) in zip(names, numbers, items, strict=True):
         if not like and (plain := _plain_numbers(values)) is not None:
-            table.append(with_unformatted_dates(Column(name, number, Kind.NUMBER, plain)))
+            table.append(Column(name, number, Kind.NUMBER, plain))
         else:
             grid = _one_column_grid(values, row_numbers, number)
             parts = grid.kinds[0], grid.looks[0], grid.values[0], row_numbers, grid

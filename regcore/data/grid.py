@@ -15,8 +15,9 @@ import numpy as np
 from regcore import limits, progress
 from regcore.arrays import Array, Codes, Floats, Ints
 from regcore.data import dates
-from regcore.data.addresses import Area
+from regcore.data.addresses import Area, Homes
 from regcore.data.dates import DateText, read_date
+from regcore.data.facts import NO_FACTS, SheetFacts
 from regcore.data.numerals import (
     DecimalMark,
     Numeral,
@@ -78,8 +79,9 @@ def read_text(text: str) -> Reading:
     if date := read_date(word):
         return Reading(DATE, date=date)
     if numeral := read_numeral(text):
-        # `30 days` is as likely a header or a category as a number: its column decides.
-        return Reading(TEXT if is_unit_word(numeral.unit) else NUMBER, numeral=numeral)
+        # `30 days` or `4K` is as likely a header or a category as a number: its column decides.
+        is_word = is_unit_word(numeral.unit) or (numeral.power > 0 and word.isalnum())
+        return Reading(TEXT if is_word else NUMBER, numeral=numeral)
     return _WORD
 
 
@@ -118,6 +120,8 @@ class Grid:
     column_numbers: Ints
     is_text_file: bool = False  # where numbers are expected to be text
     decimal: DecimalMark | None = None  # what the file as a whole suggests
+    facts: SheetFacts = NO_FACTS
+    homes: Homes | None = None  # if it is a table that was turned, unpivoted or stacked
 
     @classmethod
     def from_rows(cls, rows: Sequence[Sequence[object]], top: int = 1, left: int = 1) -> "Grid":
@@ -168,6 +172,11 @@ class Grid:
     def text(self, column: int, row: int) -> str:
         """A cell as the user would type it."""
         return cell_text(self.kinds[column, row], self.values[column, row], self.texts)
+
+    def address(self, row: int, column: int) -> str:
+        """Where the user finds the cell with these numbers."""
+        cell = Area(row, column, row, column)
+        return self.homes.of(cell) if self.homes else str(cell)
 
     def crop(self, area: Area) -> "Grid":
         rows = slice(*np.searchsorted(self.row_numbers, [area.top, area.bottom + 1]))

@@ -1,4 +1,4 @@
-"""Numbers written as text: `1,234.5`, `1.234,5 €`, `(12)`, `7%`, `39 mm`."""
+"""Numbers written as text: `1,234.5`, `1.234,5 €`, `(12)`, `7%`, `39 mm`, `1.5M`."""
 
 import re
 from collections.abc import Iterable
@@ -24,9 +24,14 @@ _CURRENCY = (
 )
 # A unit is set off by a space or is lower case, so that `4WD` and `3G` stay names.
 _UNIT = r"(?:(?<=\ )[^\W\d_]|[a-zµ°℃])(?:[^\W\d_]|[/²³]){0,11}"
+# A lone m is metres or minutes as often as millions, so its column decides.
+_POWERS = dict.fromkeys(["k", "K", "Tsd"], 3) | dict.fromkeys(["M", "MM", "mn", "Mn", "Mio"], 6)
+_POWERS |= dict.fromkeys(["B", "bn", "Bn", "Mrd"], 9)
+_MONEY_POWERS = _POWERS | {"m": 6, "b": 9, "T": 12}
 _NUMERAL = re.compile(
     rf"""(?P<lead>[-+(]?)\ *(?P<currency>{_CURRENCY})?\ *(?P<sign>[-+(]?)\ *
     (?P<digits>[.,]?\d(?:[\d.,'\ ]*\d)?\.?)(?P<exponent>[eE][-+]?\d{{1,3}})?
+    (?:\ ?(?P<scale>{"|".join(_MONEY_POWERS)})\b\.?)?
     (?P<tail>[-)]?)\ *(?P<unit>%|{_CURRENCY}|{_UNIT})?\ *(?P<close>[-)]?)""",
     re.VERBOSE,
 )
@@ -55,6 +60,7 @@ class Numeral(NamedTuple):
     point: float
     comma: float
     unit: str = ""
+    power: int = 0  # of ten, by which a suffix such as K has multiplied it
 
     @property
     def is_ambiguous(self) -> bool:
@@ -85,12 +91,18 @@ def read_numeral(text: str) -> Numeral | None:
 
 
 def _from_parts(match: re.Match[str]) -> Numeral | None:
-    lead, currency, sign, digits, exponent, tail, unit, close = match.groups("")
+    lead, currency, sign, digits, exponent, scale, tail, unit, close = match.groups("")
+    is_money = bool(currency or (unit and not is_unit_word(unit)))
+    suffix = (_MONEY_POWERS if is_money else _POWERS).get(scale, 0)
+    if scale and not suffix:
+        unit = f"{scale} {unit}".strip()
+    if digits.endswith(".") and is_unit_word(unit):  # "1. Low" is a label
+        return None
     factor = _SIGNS.get(lead + sign + tail + close)
     if factor is None:
         return None
     # Shifting the exponent, unlike dividing by 100, gives the double nearest to what was typed.
-    power = int(exponent[1:] or 0) - 2 * (unit == "%")
+    power = int(exponent[1:] or 0) - 2 * (unit == "%") + suffix
     point, comma = (
         factor * float(f"0{parts[1].translate(_NO_GROUPING)}.{parts[2] or 0}e{power}")
         if (parts := pattern.fullmatch(digits))
@@ -102,7 +114,7 @@ def _from_parts(match: re.Match[str]) -> Numeral | None:
     if currency in ("$", "£") and "," in digits and not isnan(point):
         comma = nan  # $1,234 is never a dollar and a bit
     is_plural = len(unit) > 3 and unit.endswith("s")  # 1 year, 2 years
-    return Numeral(point, comma, currency + (unit[:-1] if is_plural else unit))
+    return Numeral(point, comma, currency + (unit[:-1] if is_plural else unit), suffix)
 
 
 def count_marks(numerals: Iterable[Numeral | None]) -> dict[DecimalMark, int]:

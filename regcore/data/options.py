@@ -14,3 +14,6 @@ class ReadOptions:
     decimal: DecimalMark | None = None
     dates: DateOrder | None = None
     encoding: str | None = None
+    hidden: bool | None = None  # whether hidden rows count; None counts them, with a warning
+    stack: bool = False
+    unpivot: str = ""

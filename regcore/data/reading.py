@@ -1,69 +1,31 @@
-"""Chooses which table to read from a source or a range, and says what else was there."""
+"""Reads a table from a source, or from a formula's range."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from regcore import limits
 from regcore.data.addresses import Area, parse_area
+from regcore.data.candidates import Candidate, best_of, other_tables
 from regcore.data.columns import read_column
 from regcore.data.dataset import Column, Dataset, Origin
-from regcore.data.grid import TEXT, Grid
+from regcore.data.facts import ExcelTable
+from regcore.data.grid import Grid
 from regcore.data.locate import Region, Search, find_tables
-from regcore.data.locate.headers import row_keys, says_not_actual, title_above
+from regcore.data.locate.headers import row_keys
 from regcore.data.options import ReadOptions
+from regcore.data.shapes import Shape, shape_of
 from regcore.data.tables import column_cells, header_names, read_region
 from regcore.errors import SourceError, suggest
-from regcore.findings import Finding, Severity
-from regcore.wording import listing, name_key
+from regcore.findings import Finding, Remedy, Severity
+from regcore.wording import count, listing, name_key
 
 if TYPE_CHECKING:  # worksheet functions start sooner without the file readers
     from regcore.data.sources import Source
 
 _RANGE = "the range"
-
-
-@dataclass(frozen=True, eq=False)
-class _Candidate:
-    sheet: str
-    grid: Grid
-    region: Region
-    is_hidden: bool = False
-
-    @cached_property
-    def keys(self) -> set[str]:
-        has_header = self.region.header is not None
-        return set(map(name_key, header_names(self.grid, self.region))) if has_header else set()
-
-    @cached_property
-    def is_actual(self) -> bool:
-        title = title_above(self.grid, self.region.columns, self.region.header or 0)
-        return not (says_not_actual(self.sheet) or says_not_actual(title))
-
-    def rivals(self, other: "_Candidate") -> bool:
-        """Whether `other` could as well have been meant."""
-        is_longer = len(other.region.rows) > len(self.region.rows)
-        is_as_likely = self.is_actual == other.is_actual or self.grid is other.grid or is_longer
-        return is_as_likely and self.is_twin(other)
-
-    def is_twin(self, other: "_Candidate") -> bool:
-        is_alike = bool(self.keys) and self.keys == other.keys
-        return is_alike and other.filled >= self.filled and not other.is_hidden
-
-    @property
-    def filled(self) -> int:
-        """The cells of its fullest row, among the first few; a plan lacks its outcome."""
-        looks = self.grid.looks[np.ix_(self.region.columns, self.region.rows[:20])]
-        return int(np.count_nonzero(looks, axis=0).max())
-
-    def merit(self, wanted: Collection[str]) -> tuple[int, bool, int]:
-        named = len(self.keys.intersection(wanted))
-        rows, columns = self.region.rows, self.region.columns
-        values = np.count_nonzero(self.grid.looks[columns, rows[len(rows) // 2]] < TEXT)
-        size = len(rows) * (len(columns) + 4 * int(values)) * (len(columns) > 1 or len(rows) > 9)
-        return named, not self.is_hidden, size * (1 if self.region.header is None else 4)
 
 
 def read_source(
@@ -79,23 +41,41 @@ def read_source(
 
     `cells` is an address or the name of an Excel Table, and is read whole.
     """
-    sheet, area = _resolve_cells(source, sheet, cells)
+    if options.hidden is False and not source.tells_hidden_rows:
+        raise SourceError(
+            f"Regcore cannot see which rows of {source.name} are hidden; save it as xlsx."
+        )
+    sheet, area, table = _resolve_cells(source, sheet, cells)
+    sheet = None if sheet is None else _sheet_named(source, sheet)
     keys = {name_key(name) for name in wanted}
-    search = Search(keys, options.headers, bool(area), bool(area), are_cases=bool(like))
+    headers = "no" if table and not table.has_header else options.headers
+    search = Search(keys, headers, bool(area), bool(area), are_cases=bool(like), is_file=True)
     candidates = []
-    for name in source.sheets if sheet is None else [_sheet_named(source, sheet)]:
+    for name in source.sheets if sheet is None or options.stack else [sheet]:
         grid = source.grid(name, options)
         grid = grid.crop(area) if area else grid
         hidden = name in source.hidden
-        candidates += [_Candidate(name, grid, table, hidden) for table in find_tables(grid, search)]
-    return _read_best(candidates, Origin(source.name, sheet or "", area), keys, options, like)
+        candidates += [Candidate(name, grid, found, hidden) for found in find_tables(grid, search)]
+    dataset = _read_best(candidates, Origin(source.name, sheet or "", area), search, options, like)
+    findings = list(source.caveats(dataset))
+    if area and not dataset.origin.rearranged:
+        findings += _rows_below(source.grid(dataset.origin.sheet, options), area, dataset, search)
+    return replace(dataset, findings=(*dataset.findings, *findings)) if findings else dataset
 
 
-def read_range(grid: Grid, options: ReadOptions, wanted: Collection[str] = ()) -> Dataset:
+def read_range(
+    grid: Grid, options: ReadOptions, wanted: Collection[str] = (), *, may_turn: bool = True
+) -> Dataset:
     """Read a formula's range: all of its columns, and the rows that make up the table."""
+    if options.hidden is False:
+        raise SourceError(
+            "A formula is not told which rows are hidden; remove the option hidden, and give it "
+            "the rows that you want with FILTER."
+        )
     keys = {name_key(name) for name in wanted}
-    tables = find_tables(grid, Search(keys, options.headers, every_column=True))
-    return _read_best([_Candidate("", grid, t) for t in tables], Origin(_RANGE), keys, options)
+    search = Search(keys, options.headers, every_column=True, may_turn=may_turn)
+    candidates = [Candidate("", grid, table) for table in find_tables(grid, search)]
+    return _read_best(candidates, Origin(_RANGE), search, options)
 
 
 def read_cases(grid: Grid, like: Sequence[Column], options: ReadOptions) -> Dataset:
@@ -120,16 +100,16 @@ def read_cases(grid: Grid, like: Sequence[Column], options: ReadOptions) -> Data
 
 def _resolve_cells(
     source: "Source", sheet: str | None, cells: str | None
-) -> tuple[str | None, Area | None]:
+) -> tuple[str | None, Area | None, ExcelTable | None]:
     if not cells:
-        return sheet, None
+        return sheet, None, None
     prefix, _, address = cells.rpartition("!")
     if area := parse_area(address):
-        return prefix.strip("'") or sheet, area
-    tables = source.tables()
-    for name, place in tables.items():
-        if name_key(name) == name_key(cells):
-            return place
+        return prefix.strip("'") or sheet, area, None
+    tables = {table.name: (name, table) for name in source.sheets for table in source.tables(name)}
+    for name, table in tables.values():
+        if name_key(table.name) == name_key(cells):
+            return name, table.area, table
     way_out = suggest(cells, tables) if tables else "write it like A1:F99."
     raise SourceError(f'"{cells}" is neither a range nor a Table in {source.name}; {way_out}')
 
@@ -146,58 +126,53 @@ def _sheet_named(source: "Source", sheet: str) -> str:
 
 
 def _read_best(
-    candidates: list[_Candidate],
+    candidates: list[Candidate],
     origin: Origin,
-    wanted: Collection[str],
+    search: Search,
     options: ReadOptions,
     like: Sequence[Column] = (),
 ) -> Dataset:
-    if not candidates:
+    if not (choices := [c for c in candidates if origin.sheet in ("", c.sheet)]):
         raise SourceError(
             f"There is no table in {origin}; Regcore needs a row of headers with rows of "
-            "values under it."
+            "values under it, and a regression's own output is not one."
         )
-    best = candidates[0]
-    if len(candidates) > 1:
-        best = max(candidates, key=lambda candidate: candidate.merit(wanted))
-        if not like:  # of tables with the same headers, a model is for the actual figures
-            fewest = len(best.region.rows) / 3
-            twins = [c for c in candidates if best.is_twin(c) and len(c.region.rows) >= fewest]
-            actuals = (twin for twin in twins if twin.is_actual)
-            best = max(actuals, key=lambda twin: twin.merit(wanted), default=best)
-    dataset = read_region(best.grid, best.region, replace(origin, sheet=best.sheet), options, like)
-    others = _other_tables(best, [other for other in candidates if other is not best])
-    return replace(dataset, findings=dataset.findings + others) if others else dataset
+    best = best_of(choices, search.wanted, are_cases=bool(like))
+    shape = shape_of(best, candidates, search, options) if search.may_turn else Shape(best, [best])
+    table, first = shape.table, shape.sources[0]
+    origin = replace(origin, sheet=table.sheet)
+    if table.grid.homes:
+        areas = [source.area for source in shape.sources if source.sheet == table.sheet]
+        # A turned table may have taken in rows of words below those that were found.
+        whole = len(shape.sources) == 1 and parse_area(table.grid.homes.of(table.area))
+        area = Area.around([*areas, whole] if whole else areas)
+        origin = replace(origin, area=area, rearranged=table.grid, unpivot=shape.unpivot)
+    dataset = read_region(table.grid, table.region, origin, options, like)
+    others = [other for other in choices if other not in shape.sources]
+    if not (others or shape.findings):
+        return dataset
+    about_others = other_tables(best if best in shape.sources else first, others)
+    if table.grid.homes:  # whose own cells are numbered in another way
+        about_others = (replace(finding, cells=()) for finding in about_others)
+    return replace(dataset, findings=(*dataset.findings, *shape.findings, *about_others))
 
 
-def _other_tables(best: _Candidate, others: list[_Candidate]) -> tuple[Finding, ...]:
-    first = best.region.rows[0]
-    # A line or two of details above the table is a title, not a table.
-    others = [o for o in others if len(o.region.rows) > 2 or o.region.rows[0] > first]
-    findings = []
-    ours = best.region.area(best.grid) if others else None
-    neighbours = [o for o in others if o.grid is best.grid and o.region.area(o.grid) != ours]
-    if areas := [str(other.region.area(best.grid)) for other in neighbours]:
-        message = (
-            f"The table in {ours} was read; the cells in {listing(areas)} "
-            "are not part of it. Choose a range to read other cells."
-        )
-        may_be_cut = any(_could_be_one(best.region, o.region) or best.rivals(o) for o in neighbours)
-        severity = Severity.WARNING if may_be_cut else Severity.NOTE
-        findings.append(Finding("other_tables", severity, message, tuple(areas)))
-    elsewhere = [o for o in others if o.sheet != best.sheet and len(o.region.columns) > 1]
-    if sheets := list(dict.fromkeys(f'"{other.sheet}"' for other in elsewhere)):
-        message = (
-            f'Sheet "{best.sheet}" was read; there are also tables on {listing(sheets)}. '
-            "Choose a sheet to read one of those."
-        )
-        severity = Severity.WARNING if any(map(best.rivals, elsewhere)) else Severity.NOTE
-        findings.append(Finding("other_sheets", severity, message))
-    return tuple(findings)
-
-
-def _could_be_one(ours: Region, theirs: Region) -> bool:
-    """Whether one lies under the other in the same columns, touching it or without a header."""
-    upper, lower = sorted([ours, theirs], key=lambda region: int(region.rows[0]))
-    is_apart = lower.header is not None and lower.header > upper.rows[-1] + 1
-    return not is_apart and np.array_equal(upper.columns, lower.columns)
+def _rows_below(grid: Grid, chosen: Area, dataset: Dataset, search: Search) -> Iterator[Finding]:
+    """Rows that were added to a table after its range was chosen."""
+    next_rows = grid.crop(chosen._replace(top=chosen.bottom + 1, bottom=chosen.bottom + 1))
+    if not next_rows.looks.any():
+        return
+    grid = grid.crop(chosen._replace(bottom=limits.ROWS))
+    for table in find_tables(grid, replace(search, every_row=False)):
+        area = table.area(grid)
+        if area.top <= dataset.row_numbers[-1] and area.bottom > chosen.bottom:
+            rows = read_region(grid, table, Origin(""), ReadOptions()).row_numbers
+            if len(rows := rows[rows > chosen.bottom]):
+                longer = chosen._replace(bottom=int(rows[-1]))
+                message = (
+                    f"The table goes on below the chosen cells {chosen}, with "
+                    f"{count(len(rows), 'more row')} that Regcore has not read."
+                )
+                remedy = Remedy(f"Read {longer}", cells=str(longer))
+                cells = (str(longer._replace(top=int(rows[0]))),)
+                yield Finding("rows_below", Severity.WARNING, message, cells, remedy)

@@ -1,5 +1,6 @@
-"""Turns a region of a grid into a `Dataset`: named and typed columns, without totals."""
+"""Turns a region of a grid into a `Dataset`: named and typed columns, without summaries."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -8,16 +9,19 @@ import numpy as np
 
 from regcore import progress
 from regcore.arrays import Ints
-from regcore.data import addresses
-from regcore.data.columns import Cells, read_column
+from regcore.data.columns import Cells, interpreted, read_column
 from regcore.data.dataset import Column, Dataset, Kind, Origin, column_names, tidy
+from regcore.data.facts import NO_FACTS, SheetFacts
 from regcore.data.grid import TEXT, Grid
+from regcore.data.left_out import leave_out
 from regcore.data.locate import Region
 from regcore.data.locate.headers import header_texts, says_not_actual, title_above
 from regcore.data.options import ReadOptions
-from regcore.data.totals import Rows, find_totals
+from regcore.data.totals import find_summaries, rows_of
 from regcore.findings import Finding, Remedy, Severity
 from regcore.wording import name_key, row_listing
+
+FORMAT_ROWS = 20  # that show a column's number format
 
 _MOST_HEADINGS = 200
 
@@ -43,6 +47,7 @@ def column_cells(grid: Grid, region: Region, names: Sequence[str]) -> list[Cells
             grid.values[column, take],
             row_numbers,
             grid,
+            is_categorical=grid.column_numbers[column] in grid.facts.category_columns,
         )
         for name, column in zip(names, region.columns.tolist(), strict=True)
     ]
@@ -53,8 +58,13 @@ def read_region(
 ) -> Dataset:
     cells = column_cells(grid, region, header_names(grid, region))
     header_row = None if region.header is None else int(grid.row_numbers[region.header])
-    origin = replace(origin, area=region.area(grid), header_row=header_row)
-    dataset = read_cells(cells, cells[0].row_numbers, origin, options, like, _margin(grid, region))
+    origin = replace(origin, header_row=header_row)
+    if not origin.rearranged:
+        origin = replace(origin, area=region.area(grid))
+    margin = _margin(grid, region)
+    dataset = read_cells(cells, cells[0].row_numbers, origin, options, like, margin, grid.facts)
+    if grid.facts is not NO_FACTS:
+        dataset = _as_shown(dataset, grid.facts)
     if not len(region.skipped):
         return dataset
     skipped = grid.row_numbers[region.skipped]
@@ -62,7 +72,31 @@ def read_region(
         f"Headings, units or notes inside the table are not data ({row_listing(skipped.tolist())})."
     )
     finding = Finding("rows_skipped", Severity.NOTE, message, dataset.whole_rows(skipped))
-    return replace(dataset, findings=(*dataset.findings, finding, *_plans(grid, region, dataset)))
+    return replace(
+        dataset,
+        findings=(*dataset.findings, finding, *_plans(grid, region, dataset)),
+        left_out=np.union1d(dataset.left_out, skipped[skipped > cells[0].row_numbers[0]]),
+    )
+
+
+def _as_shown(dataset: Dataset, facts: SheetFacts) -> Dataset:
+    """With what the workbook says about each column."""
+    rows = dataset.row_numbers[:FORMAT_ROWS].tolist() if facts.formats else []
+
+    def shown(column: Column) -> Column:
+        formats = Counter(
+            facts.formats.get((row, column.number), "")
+            for row, value in zip(rows, column.values, strict=False)
+            if value == value
+        )
+        return replace(
+            column,
+            number_format=max(formats, key=formats.__getitem__, default=""),
+            is_hidden=column.number in facts.hidden_columns,
+            may_be_stale=column.number in facts.stale_columns,
+        )
+
+    return replace(dataset, columns=tuple(map(shown, dataset.columns)))
 
 
 def _plans(grid: Grid, region: Region, dataset: Dataset) -> Iterator[Finding]:
@@ -102,50 +136,28 @@ def read_cells(
     options: ReadOptions,
     like: Sequence[Column] = (),
     margin: Cells | None = None,
+    facts: SheetFacts = NO_FACTS,
 ) -> Dataset:
     """A `Column` in `table` is one whose type was known beforehand, as in a DataFrame."""
     models = {name_key(column.name): column for column in like}
 
-    def typed(table: Sequence[Cells | Column]) -> tuple[Column, ...]:
+    def typed(table: Sequence[Cells | Column], rows: Ints) -> tuple[Column, ...]:
         columns = []
         for done, part in enumerate(table):
             progress.report("Checking the cells", done / len(table))
             model = models.get(name_key(part.name)) if models else None
-            columns.append(read_column(part, options, model) if isinstance(part, Cells) else part)
+            if isinstance(part, Cells):
+                columns.append(read_column(part, options, model))
+            else:
+                columns.append(interpreted(part, rows, options))
         return tuple(columns)
 
-    columns = typed(table)
-    found, doubtful = find_totals(Rows.of(table, columns, row_numbers, margin))
-    if not (found or doubtful):
-        return Dataset(columns, row_numbers, origin)
-    included = set(options.include)
-    totals = [row for row in found if row_numbers[row] not in included]
-    unsure = [row for row in doubtful if row_numbers[row] not in included]
-    findings = _report_totals(row_numbers[totals], row_numbers[unsure], columns)
-    if totals:
-        # Typed afresh, since a total's label may have made a column of years look like text.
-        kept = np.delete(np.arange(len(row_numbers)), totals)
-        columns, row_numbers = typed([part.take(kept) for part in table]), row_numbers[kept]
-    return Dataset(columns, row_numbers, origin, findings)
-
-
-def _report_totals(totals: Ints, unsure: Ints, columns: Sequence[Column]) -> tuple[Finding, ...]:
-    def report(
-        code: str, severity: Severity, rows: Ints, text: str, label: str, key: str
-    ) -> Finding:
-        cells = addresses.ranges(rows, columns[0].number, columns[-1].number)
-        remedy = Remedy(label, options=f"{key}={', '.join(map(str, rows[:100]))}")
-        return Finding(code, severity, text.format(row_listing(rows.tolist())), cells, remedy)
-
-    findings = []
-    if len(totals):
-        text = "Totals and averages are not data, and are left out ({})."
-        findings.append(report("totals", Severity.NOTE, totals, text, "Keep as data", "include"))
-    if len(unsure):
-        text = (
-            "A total or another summary may be among the data ({}); it is kept, so please check it."
-        )
-        findings.append(
-            report("possible_total", Severity.WARNING, unsure, text, "Leave out", "exclude")
-        )
-    return tuple(findings)
+    dataset = Dataset(typed(table, row_numbers), row_numbers, origin)
+    verdict = find_summaries(rows_of(table, dataset.columns, row_numbers, margin, facts))
+    left_out, findings = leave_out(dataset, verdict, facts.hidden_rows, options)
+    if not len(left_out):
+        return replace(dataset, findings=findings) if findings else dataset
+    # Typed afresh, since a total's label may have made a column of years look like text.
+    kept = np.flatnonzero(~np.isin(row_numbers, left_out))
+    columns = typed([part.take(kept) for part in table], row_numbers[kept])
+    return Dataset(columns, row_numbers[kept], origin, findings, left_out)

@@ -19,6 +19,8 @@ _SAYS_POSITION = re.compile(r"row|index|obs|number|unnamed: 0", re.IGNORECASE)
 def why_unusable(column: Column) -> str | None:
     """The end of a sentence that starts with the column's name."""
     rows = len(column.values)
+    if column.is_hidden:
+        return "is hidden"
     if column.missing == rows:
         return "is empty"
     if column.missing > rows / 2:

@@ -8,7 +8,7 @@ import numpy as np
 
 from regcore.arrays import Bools, Floats, Ints
 from regcore.data.audit import MEANS_ZERO, require_readable
-from regcore.data.columns import as_dates
+from regcore.data.columns import as_dates, as_months
 from regcore.data.dataset import Column, Dataset, Kind
 from regcore.design.encoding import Encoding, Inputs
 from regcore.design.options import Options
@@ -53,6 +53,16 @@ class Design:
         """The outcome in its own units, or as 0 and 1."""
         return self.inputs[self.outcome.factor.column] if self.outcome.factor.function else self.y
 
+    @property
+    def rows_used(self) -> str:
+        """As `48 of 50 rows`."""
+        return f"{len(self.y):,} of {count(self.dataset.rows_read, 'row')}"
+
+    @property
+    def known_columns(self) -> list[Column]:
+        """Those that a result may name: not the hidden ones, unless the model uses them."""
+        return [c for c in self.dataset.columns if not c.is_hidden or c.name in self.columns]
+
     @cached_property
     def positions(self) -> Ints:
         """Of the used rows, in the dataset."""
@@ -92,7 +102,9 @@ def build_design(dataset: Dataset, asked: ModelSpec) -> Design:
     if (rows := np.count_nonzero(used)) < 2:
         why = "".join(f" {f.message}" for f in findings if f.code != "column_unused")
         why += advice_on_blanks(columns.values())
-        raise FitError(f"Too few rows: {rows} of {count(len(dataset), 'row')} can be used.{why}")
+        raise FitError(
+            f"Too few rows: {rows} of {count(dataset.rows_read, 'row')} can be used.{why}"
+        )
 
     keep = slice(None) if used.all() else np.flatnonzero(used)
     inputs = {name: column.values[keep] for name, column in columns.items()}
@@ -110,7 +122,7 @@ def _prepare(dataset: Dataset, name: str, options: Options, needs_dates: bool) -
     require_readable(dataset, column)
     if column.missing == len(dataset):
         raise FitError(f'"{name}" has no values; fill it in, or leave it out of the model.')
-    return as_dates(column) if needs_dates else column
+    return as_months(as_dates(column)) if needs_dates else column
 
 
 def _leave_out(
@@ -135,7 +147,7 @@ def _leave_out(
             findings.append(Finding(code, severity, message, cells))
 
     if options.exclude:
-        area = dataset.origin.area
+        area = dataset.origin.table_area
         if area and (stray := [r for r in options.exclude if not area.top <= r <= area.bottom]):
             raise ModelError(
                 f"The option exclude names {row_listing(stray)}, outside the table in {area}; "
@@ -145,9 +157,9 @@ def _leave_out(
         drop(excluded, "excluded", Severity.NOTE, "You asked for it", None)
     if weights := columns.get(options.weights):
         if len(negative := np.flatnonzero(used & (weights.values < 0))):
+            cell = dataset.address(weights, negative[0])
             raise FitError(
-                f'"{weights.name}" has a negative weight in {dataset.cells(weights, negative)[0]}; '
-                "weights must be 0 or more."
+                f'"{weights.name}" has a negative weight in {cell}; weights must be 0 or more.'
             )
         drop(weights.values == 0, "zero_weight", Severity.NOTE, "A weight is 0", weights)
     for factor in filter(has_domain, factors):

@@ -6,12 +6,16 @@ import numpy as np
 
 from regcore.arrays import Array, Bools, Floats, Ints
 from regcore.data.audit import require_readable
-from regcore.data.columns import level_key
+from regcore.data.columns import as_months, level_key
 from regcore.data.dataset import Column, Dataset, Kind, Trouble
+from regcore.data.dates import MONTHS
 from regcore.design.build import Design
 from regcore.design.encoding import Inputs
 from regcore.design.resolve import with_zeros
 from regcore.findings import Severity
+from regcore.wording import row_listing
+
+_NOT_DATA = "totals, notes or hidden rows"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +27,7 @@ class Cases:
     weights: Floats | None = None  # likewise; NaN where none is given
     plan: "Cases | None" = None  # the rows to add up, if the others are only gaps in the past
     are_gaps: bool = False  # every one of them is
-    doubts: tuple[str, ...] = ()  # about which cells were read
+    doubts: tuple[str, ...] = ()  # about which cells were read, and which rows were not
 
     @property
     def totalled(self) -> "Cases":
@@ -45,9 +49,17 @@ def cases_from(design: Design, new: Dataset, positions: Ints | slice = slice(Non
     is_weight = weights is not None and weights.kind is Kind.NUMBER
     given = weights.values[positions] if weights and is_weight else None
     cases = cases_from_inputs(design, inputs, row_numbers, reasons, given)
-    found = () if new is design.dataset else new.findings
-    warnings = (f for f in found if f.severity is Severity.WARNING and f.code != "not_actual")
-    return replace(cases, doubts=tuple(warning.message for warning in warnings))
+    if new is design.dataset:
+        return cases
+    warnings = (f for f in new.findings if f.severity is Severity.WARNING)
+    doubts = [f.message for f in warnings if f.code not in ("not_actual", "totals")]
+    return replace(cases, doubts=(*doubts, *_no_forecast(new.left_out, _NOT_DATA)))
+
+
+def _no_forecast(rows: Ints, reason: str) -> list[str]:
+    return (
+        [f"There is no forecast for {row_listing(rows.tolist())} ({reason})."] if len(rows) else []
+    )
 
 
 def cases_from_inputs(
@@ -95,16 +107,28 @@ def future_cases(design: Design) -> Cases:
     # A planned row that lacks a driver stays, so that no total can pass for complete without it.
     filled = np.mean([~np.isnan(design.columns[n].values) for n in design.spec.drivers], axis=0)
     waiting &= np.where(is_plan, filled >= 0.5, filled == 1)
-    waiting &= ~np.isin(dataset.row_numbers, design.options.exclude)
-    cases, planned = cases_from(design, dataset, np.flatnonzero(waiting)), waiting & is_plan
+    is_excluded = np.isin(dataset.row_numbers, design.options.exclude)
+    waiting &= ~is_excluded
+    rows, planned = dataset.row_numbers, waiting & is_plan
+    beyond = (
+        dataset.left_out > rows[known[-1]] if is_plan[-1] else dataset.left_out < rows[known[0]]
+    )
+    doubts = (
+        *_no_forecast(rows[is_plan & ~waiting & ~is_excluded], "most drivers are blank"),
+        *_no_forecast(rows[is_plan & is_excluded], "left out by you"),
+        *_no_forecast(dataset.left_out[beyond & is_plan.any()], _NOT_DATA),
+    )
+    cases = replace(cases_from(design, dataset, np.flatnonzero(waiting)), doubts=doubts)
     if planned.any() and (planned != waiting).any():
-        return replace(cases, plan=cases_from(design, dataset, np.flatnonzero(planned)))
+        plan = cases_from(design, dataset, np.flatnonzero(planned))
+        return replace(cases, plan=replace(plan, doubts=doubts))
     return replace(cases, are_gaps=not planned.any())
 
 
 def _read_like(new: Dataset, fitted: Column, design: Design) -> Column:
     column = new.column(fitted.name)
     require_readable(new, column)
+    column = as_months(column) if fitted.levels == MONTHS else column
     return with_zeros(replace(column, name=fitted.name), design.options)
 
 

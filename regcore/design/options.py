@@ -84,7 +84,7 @@ class Options(ReadOptions):
         return ReadOptions(*(getattr(self, field.name) for field in fields(ReadOptions)))
 
     def __str__(self) -> str:
-        values = vars(self) | {"weights": quote(self.weights)}
+        values = vars(self) | {"weights": quote(self.weights), "unpivot": quote(self.unpivot)}
         changed = [key for key in _READERS if values[key] != getattr(_DEFAULTS, key)]
         return "; ".join(f"{key}={_written(values[key])}" for key in changed)
 
@@ -179,7 +179,7 @@ def yes_or_no(text: str) -> bool:
 def _number(is_allowed: Callable[[float], bool], expected: str) -> Callable[[str], float]:
     def read(text: str) -> float:
         numeral = read_numeral(text)
-        if numeral is None or numeral.unit not in ("", "%"):
+        if numeral is None or numeral.unit not in ("", "%") or numeral.power:
             raise ValueError(expected)
         if numeral.is_ambiguous and "," in text:
             raise ValueError("the number without a thousands separator, or with a decimal point")
@@ -252,4 +252,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "decimal": one_of("point", "comma"),
     "dates": one_of("dmy", "mdy"),
     "encoding": _encoding,
+    "hidden": yes_or_no,
+    "stack": yes_or_no,
+    "unpivot": unquote,
 }

@@ -18,14 +18,19 @@ from regcore.findings import Finding, Severity
 def resolve(dataset: Dataset, spec: ModelSpec) -> tuple[ModelSpec, list[Finding]]:
     """The same model with every name as the sheet spells it, and with nothing left open."""
     options = _resolve_options(dataset, spec.options)
+    if options.unpivot != dataset.origin.unpivot:
+        options = replace(options, unpivot=dataset.origin.unpivot)
     outcome = _resolve_factor(dataset, spec.outcome) if spec.outcome else None
     terms, findings = spec.terms, list[Finding]()
     if len(dataset) < 2:
         raise FitError(f"Too few rows: {dataset.origin} has only one; add more rows.")
     if outcome is None or terms is None:
         taken = (outcome.column if outcome else "", options.weights, options.se.cluster)
-        free = [column for column in dataset.columns if column.name not in taken]
+        free = [column for column in dataset.visible_columns if column.name not in taken]
         usable, findings = _usable_columns(dataset, free, options)
+        if hidden := len(dataset.columns) - len(dataset.visible_columns):
+            message = f"Hidden columns are used only if the model names them ({hidden:,} here)."
+            findings.append(Finding("column_unused", Severity.NOTE, message))
         outcome = outcome or Factor(_default_outcome(usable, options.method).name)
         terms = tuple(Term((Factor(c.name),)) for c in usable if c.name != outcome.column)
         if not terms:

@@ -12,8 +12,6 @@ from regcore.data.dataset import Column, Kind
 from regcore.design.terms import CALENDAR, TRANSFORMS, Factor
 from regcore.errors import ModelError, suggest
 
-DAYS_PER_YEAR = 365.25
-
 _TRANSFORMS: dict[str, Callable[[Floats], Floats]] = dict(
     zip(TRANSFORMS, (np.log, np.log10, np.sqrt), strict=True)
 )
@@ -39,7 +37,8 @@ def has_domain(factor: Factor) -> bool:
 
 def check_factor(factor: Factor, column: Column) -> None:
     if factor.function in (*CALENDAR, "trend"):
-        if column.kind is not Kind.DATE:
+        has_months = column.levels == dates.MONTHS and factor.function in ("month", "quarter")
+        if column.kind is not Kind.DATE and not has_months:
             raise ModelError(
                 f'{factor} needs dates, and "{column.name}" is a {column.kind} column; choose a '
                 f"column of dates, or write {Factor(column.name, 'category')}."
@@ -56,7 +55,7 @@ def check_factor(factor: Factor, column: Column) -> None:
 def transformed(factor: Factor, values: Floats, start: float = 0.0) -> Floats:
     """Not finite outside the factor's domain. Whole powers are left to the solver's products."""
     if factor.function == "trend":
-        values = (values - start) / DAYS_PER_YEAR
+        values = (values - start) / dates.DAYS_PER_YEAR
     if not has_domain(factor):
         return values
     with np.errstate(all="ignore"):
@@ -80,7 +79,7 @@ class Variable:
     def learn(cls, factor: Factor, column: Column, values: Floats) -> "Variable":
         if not is_categorical(factor, column):
             return cls(factor, column, float(values.min()) if factor.function == "trend" else 0.0)
-        codes = np.unique(_category_codes(factor, values)).tolist()
+        codes = np.unique(_category_codes(factor, column, values)).tolist()
         calendar = _CALENDAR_LEVELS.get(factor.function)
         levels = [calendar[int(code)] if calendar else column.label(code) for code in codes]
         if factor.baseline:
@@ -92,16 +91,17 @@ class Variable:
     def evaluate(self, values: Floats) -> Floats:
         """From the column's values, none of them missing."""
         if self.levels:
-            return _category_codes(self.factor, values)
+            return _category_codes(self.factor, self.column, values)
         return transformed(self.factor, values, self.start)
 
 
-def _category_codes(factor: Factor, values: Floats) -> Floats:
+def _category_codes(factor: Factor, column: Column, values: Floats) -> Floats:
     if factor.function == "weekday":
         return dates.weekday_index(values).astype(np.float64)
     if factor.function in CALENDAR:
         months_each = 3 if factor.function == "quarter" else 1
-        return (dates.month_index(values) // months_each).astype(np.float64)
+        months = values if column.levels else dates.month_index(values)
+        return (months // months_each).astype(np.float64)
     return values
 
 

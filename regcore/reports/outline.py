@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from regcore.analysis import Analysis
-from regcore.data.addresses import ranges
+from regcore.data.addresses import row_runs
 from regcore.design.cases import Cases, future_cases
 from regcore.errors import ModelError
 from regcore.findings import Finding, Severity
@@ -56,11 +56,10 @@ def outline_of(analysis: Analysis, cases: Cases | None = None) -> Outline:
         "Source": _source(analysis, hidden),
     }
     sections = (Section(name, tuple(filter(None, blocks))) for name, blocks in contents.items())
-    rows = f"{analysis.model.rows:,} of {count(len(design.dataset), 'row')}"
     return Outline(
         analysis,
         f"What drives {design.outcome.factor.column}",
-        f"{design.dataset.origin.source} · {rows} · {design.options.method.plain_name}",
+        f"{design.dataset.origin.source} · {design.rows_used} · {design.options.method.plain_name}",
         tuple(section for section in sections if section.blocks),
     )
 
@@ -171,7 +170,7 @@ def _source(analysis: Analysis, hidden_notes: Collection[str]) -> Iterator[Block
         "Model": design.spec.model_text,
         "Method": method,
         "Options": str(design.options) or "none",
-        "Rows used": f"{analysis.model.rows:,} of {len(design.dataset):,}",
+        "Rows used": f"{analysis.model.rows:,} of {design.dataset.rows_read:,}",
         "Rows left out": _rows_left_out(analysis),
         "Made with": f"Regcore {VERSION}, on {date.today().isoformat()}",
     }
@@ -183,8 +182,9 @@ def _source(analysis: Analysis, hidden_notes: Collection[str]) -> Iterator[Block
 
 
 def _rows_left_out(analysis: Analysis) -> str:
-    rows = analysis.dataset.row_numbers[~analysis.design.used]
-    runs = [run.replace("A", "").replace(":", "-") for run in ranges(rows, 1)]
+    dataset = analysis.dataset
+    rows = np.union1d(dataset.row_numbers[~analysis.design.used], dataset.left_out)
+    runs = row_runs(rows).split(", ")
     if len(runs) > _MOST_ROW_RANGES:
         return f"{len(rows):,} in all, starting with {', '.join(runs[:_MOST_ROW_RANGES])}"
     return ", ".join(runs) or "none"

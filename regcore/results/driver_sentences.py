@@ -9,8 +9,9 @@ import numpy as np
 
 from regcore.arrays import Floats
 from regcore.data.dataset import Column, Kind
+from regcore.data.dates import DAYS_PER_YEAR
 from regcore.design.terms import Term
-from regcore.design.variables import DAYS_PER_YEAR, Variable
+from regcore.design.variables import Variable
 from regcore.results.effect_words import LOGS, amount, is_in_percent, on_fitted_scale, subject
 from regcore.stats.effects import Change, Effect, combination, contrast, slope
 from regcore.stats.inference import is_evident

@@ -46,7 +46,7 @@ _ODDS = (
 _FIT = (
     METHOD,
     Field("outcome", "Outcome", Shows.TEXT, "What the model explains."),
-    Field("rows_read", "Rows read", Shows.COUNT, "The rows of the table, not counting totals."),
+    Field("rows_read", "Rows read", Shows.COUNT, "The rows of the table, with any left out."),
     ROWS_USED,
     R_SQUARED,
     Field("adj_r_squared", "Adjusted R²", Shows.SHARE,
@@ -187,7 +187,7 @@ def fit_table(model: Model) -> Table:
     values = {
         "method": model.method.value,
         "outcome": design.outcome.factor.label,
-        "rows_read": len(design.dataset),
+        "rows_read": design.dataset.rows_read,
         "rows_used": model.rows,
         "r_squared": goodness.r_squared,
         "adj_r_squared": goodness.adj_r_squared,

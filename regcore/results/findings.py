@@ -38,6 +38,8 @@ def all_findings(model: Model) -> tuple[Finding, ...]:
     causes = [finding for finding in about_data if finding.severity is Severity.WARNING]
     notes = [finding for finding in about_data if finding.severity is Severity.NOTE]
     found = [*causes, *_about_the_fit(model), *advice(model), *notes]
+    if (origin := model.design.dataset.origin).rearranged:
+        found = [replace(f, cells=origin.at_home(f.cells), cells_in_table=f.cells) for f in found]
     return tuple(sorted(found, key=lambda finding: list(Severity).index(finding.severity)))
 
 
@@ -70,8 +72,8 @@ def _about_the_data(model: Model) -> Iterator[Finding]:
     if len(future):
         message = f"Rows with drivers but no outcome are forecast ({row_listing(future.tolist())})."
         yield Finding("rows_to_forecast", Severity.NOTE, message, dataset.whole_rows(future))
-    message = f"Read {dataset.origin}; {model.rows:,} of {count(len(dataset), 'row')} used."
-    area = dataset.origin.area
+    message = f"Read {dataset.origin}; {design.rows_used} used."
+    area = None if dataset.origin.rearranged else dataset.origin.area
     yield Finding("cells_read", Severity.NOTE, message, (str(area),) if area else ())
 
 

@@ -6,41 +6,85 @@ from collections.abc import Iterator
 import numpy as np
 
 from regcore.data.addresses import column_letters
-from regcore.data.dataset import Column, Kind
+from regcore.data.dataset import Column, Kind, Trouble
+from regcore.data.dates import month_number
+from regcore.data.numerals import read_numeral
 from regcore.design.build import Design
 from regcore.findings import Finding, Remedy, Severity
 from regcore.wording import listing, row_listing
 
 _AMOUNT = re.compile(r"\W{0,2}\d[\d., ]*[^\W\d]{1,4}")
+_BOUND = re.compile(r"[<>≤≥]=? ?[\d.,]+%?")
+_DAY = re.compile(r"\d\d?\.?[- ]([^\W\d]+)\.?|([^\W\d]+)\.?[- ]\d\d?")
 _FEWEST_AMOUNTS = 10
 
 
 def suspicions(design: Design) -> Iterator[Finding]:
     yield from _repeated_headers(design)
     for factor, variable in design.encoding.variables.items():
-        if not factor.function and _holds_amounts(variable.column):
-            message = (
-                f'"{factor.column}" is fitted as {len(variable.levels):,} categories, because its '
-                f"values are not plain numbers ({listing(variable.levels, 3)}). If they are "
-                "amounts, write them as numbers in one unit."
-            )
+        if not factor.function and (why := _why_not_categories(variable.column)):
+            message = f'"{factor.column}" is fitted as {len(variable.levels):,} categories, {why}.'
             cells = design.dataset.whole_column(variable.column)
             yield Finding("amounts_as_categories", Severity.WARNING, message, cells)
+    yield from _merged_codes(design)
     yield from _closing_zeros(design)
     yield from _times_among_hours(design)
 
 
-def _holds_amounts(column: Column) -> bool:
-    """Whether it is text such as 297K and 1.5M. Codes such as S01 have no decimal marks."""
+def _why_not_categories(column: Column) -> str:
+    """The end of a sentence, if its texts seem to be amounts or days."""
     levels = column.levels[:200]
+    days = [day for day in map(_DAY.fullmatch, levels) if day and month_number(day[1] or day[2])]
+    if len(days) == len(levels) > _FEWEST_AMOUNTS:
+        return f"because its days have no year ({listing(levels, 3)}). Add one, of four digits"
+    # Codes such as S01 have no decimal marks.
     amounts = list(filter(_AMOUNT.fullmatch, levels))
     has_marks = any(re.search(r"\d[.,]\d", amount) for amount in amounts)
-    return has_marks and len(amounts) >= max(_FEWEST_AMOUNTS, 0.8 * len(levels))
+    if not (has_marks and len(amounts) >= max(_FEWEST_AMOUNTS, 0.8 * len(levels))):
+        amounts = list(filter(_BOUND.fullmatch, levels))
+        if len(amounts) >= sum(read_numeral(level) is not None for level in levels):
+            return ""
+    return (
+        f"because not all its values are plain numbers ({listing(amounts, 3)}). If they are "
+        "amounts, write each as a number, in one unit"
+        if amounts
+        else ""
+    )
+
+
+def _merged_codes(design: Design) -> Iterator[Finding]:
+    """Spellings of one category have the same outcome. The ratings AAA and Aaa need not."""
+    for name in design.spec.drivers:
+        column = design.columns[name]
+        for problem in column.problems:
+            if problem.trouble is not Trouble.RESPELLED:
+                continue
+            # Each level's usual spelling is one group, and its other spellings the next.
+            groups = 2 * design.inputs[name].astype(np.intp)
+            groups += np.isin(design.positions, problem.positions)
+            counts, sums, squares = (
+                np.bincount(groups, weights, 2 * len(column.levels)).reshape(-1, 2)
+                for weights in (None, design.y - design.y.mean(), (design.y - design.y.mean()) ** 2)
+            )
+            means = sums / np.maximum(counts, 1)
+            variances = (squares - sums * means).sum(axis=1) / np.maximum(counts.sum(axis=1) - 2, 1)
+            errors = np.sqrt(np.abs(variances) * (1 / np.maximum(counts, 1)).sum(axis=1))
+            differs = (counts.min(axis=1) >= 5) & (np.ptp(means, axis=1) > 4 * errors)
+            if levels := [f'"{column.levels[at]}"' for at in np.flatnonzero(differs)]:
+                message = (
+                    f'In "{name}", the rows with another spelling or letter case of '
+                    f"{listing(levels)} count as the same category, yet their outcome clearly "
+                    "differs. If they are different codes, give them different letters."
+                )
+                cells = design.dataset.cells(column, problem.positions)
+                yield Finding("merged_codes", Severity.WARNING, message, cells)
 
 
 def _repeated_headers(design: Design) -> Iterator[Finding]:
     for name, column in design.columns.items():
-        if (twin := design.dataset.find(f"{name} (2)")) and twin.name not in design.columns:
+        if (twin := design.dataset.find(f"{name} (2)")) and not (
+            twin.name in design.columns or twin.is_hidden
+        ):
             ours, theirs = (column_letters(each.number) for each in (column, twin))
             message = (
                 f'Columns {ours} and {theirs} are both headed "{name}", and {ours} is used. The '

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from regcore.arrays import Floats, Ints
+from regcore.data.columns import as_months
 from regcore.data.dataset import Column, Kind
 from regcore.data.dates import MONTHS
 from regcore.design.build import Design
@@ -23,7 +24,7 @@ def time_order(design: Design) -> tuple[str, Ints] | None:
         distinct = np.count_nonzero(np.diff(times[order])) + 1
         if distinct == len(times):
             return name, order
-        for group in design.dataset.columns:
+        for group in design.known_columns:
             fits = len(times) / distinct <= len(group.levels) <= len(times) / 4
             if fits and (codes := _complete(design, group)) is not None:
                 order = np.lexsort((times, codes))
@@ -35,7 +36,7 @@ def time_order(design: Design) -> tuple[str, Ints] | None:
 def _timelines(design: Design) -> Iterator[tuple[str, Floats]]:
     """Each column of dates; then counters such as Year and Month, taken together."""
     counters = {}
-    for column in design.dataset.columns:
+    for column in design.known_columns:
         is_time = column.kind is Kind.DATE or column.name.lower() in _COUNTERS
         if not is_time or column.name == design.outcome.factor.column:
             continue
@@ -45,9 +46,8 @@ def _timelines(design: Design) -> Iterator[tuple[str, Floats]]:
             yield f'"{column.name}"', values
         elif column.kind is not Kind.TEXT:
             counters[column.name] = values
-        elif all(level[:3].title() in MONTHS for level in column.levels):
-            months = np.array([MONTHS.index(level[:3].title()) for level in column.levels], float)
-            counters[column.name] = months[values.astype(np.intp)]
+        elif (months := as_months(column)).levels == MONTHS:
+            counters[column.name] = months.values[design.used]
     if names := sorted(counters, key=lambda name: _COUNTERS.index(name.lower())):
         ranks = np.zeros(design.matrix.rows)
         for name in names:

@@ -1,5 +1,7 @@
 """Real and messy files, against fits made in R."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +13,8 @@ from tests.data.tables import cells_of, from_file, values
 from tests.shared import DATA, needs_shared, shared_json
 
 pytestmark = needs_shared
-WORKBOOKS, FILES = DATA / "workbooks", DATA / "files"
+WORKBOOKS, FILES, FAULTS = DATA / "workbooks", DATA / "files", DATA / "faults"
+AMBIGUOUS = {"case_codes.csv", "month_day.csv", "under1.csv"}
 
 
 def estimates(analysis, key="estimate"):
@@ -107,3 +110,40 @@ def test_clean_public_data_is_read_whole_and_exactly(path):
     for column, (_, series) in zip(dataset.columns, expected.items(), strict=True):
         if series.dtype.kind in "fi" and column.kind is not Kind.DATE:
             np.testing.assert_array_equal(column.values, series)
+
+
+@pytest.mark.parametrize("case", shared_json("faults/cases.json"), ids=lambda c: c["file"])
+def test_files_that_are_easily_misread(case):
+    """Each gives the right result or, where the file is ambiguous, names the cause."""
+    try:
+        analysis = regcore.fit(
+            FAULTS / case["file"],
+            case.get("model", ""),
+            case.get("options", ""),
+            sheet=case.get("sheet"),
+            cells=case.get("range"),
+        )
+        said = [f.message for f in analysis.findings if f.severity == "warning"]
+    except regcore.SourceError as error:
+        analysis, said = None, [str(error)]
+    if case["file"] in AMBIGUOUS or "says" in case:
+        assert any(re.search(case.get("says") or case["or_says"], text) for text in said), said
+    else:
+        assert analysis, said
+        check_expected(analysis, case)
+
+
+def check_expected(analysis, case):
+    expected = dict(case["expect"])
+    plan = FAULTS / case["predict"] if "predict" in case else None
+    found = {
+        "rows_used": lambda: analysis.table("fit")["rows_used"][0],
+        "estimates": lambda: analysis.table("coefficients")["estimate"].tolist(),
+        "forecast_rows": lambda: len(analysis.predict(plan)),
+        "forecast_total": lambda: (
+            analysis.predict_total(plan) if plan else analysis.table("forecast_total")
+        )["prediction"][0],
+    }
+    tolerance = expected.pop("tolerance", 1e-6)
+    for key, value in expected.items():
+        assert found[key]() == pytest.approx(value, rel=tolerance), key

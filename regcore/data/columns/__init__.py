@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from regcore.arrays import Ints
 from regcore.data import dates
-from regcore.data.columns.as_categories import level_key, read_categories
+from regcore.data.columns.as_categories import as_months, level_key, read_categories
 from regcore.data.columns.as_dates import read_dates
-from regcore.data.columns.as_numbers import commonest_unit, read_numbers
+from regcore.data.columns.as_numbers import count_worded_numbers, has_amounts, read_numbers
 from regcore.data.columns.cells import Cells
+from regcore.data.columns.missing_codes import without_missing_code
 from regcore.data.dataset import Column, Kind
 from regcore.data.grid import (
     ERROR,
@@ -18,13 +20,14 @@ from regcore.data.grid import (
 )
 from regcore.data.options import ReadOptions
 
-__all__ = ["Cells", "as_dates", "level_key", "read_column", "with_unformatted_dates"]
+__all__ = ["Cells", "as_dates", "as_months", "interpreted", "level_key", "read_column"]
 
 _DATE_HEADER = re.compile(
     r"(?i:(?:.*(?<!to)[-_ ]|start|end)?(?:date|datum|fecha)(?:[_ ]?key)?)"
     r"|.*[a-z](?<!To)Date(?:Key)?"
 )
 _PERIOD_HEADER = re.compile(r"(?:(?:fiscal|calendar|year)[-_ /]?)*(?:month|monat|periode?)", re.I)
+_BAND = re.compile(r" *\d{1,6} ?[-\u2013] *")
 _RECENT_SERIALS = (36_526, 51_136)  # 2000 to 2039
 
 
@@ -42,10 +45,20 @@ def read_column(cells: Cells, options: ReadOptions, like: Column | None = None) 
         else:
             column = read_numbers(cells, kind, options.decimal, like)
         column = replace(column, problems=column.problems + cells.gaps(np.isnan(column.values)))
-    return column if like else with_unformatted_dates(column)
+    return interpreted(column, cells.row_numbers, options, like)
 
 
-def with_unformatted_dates(column: Column) -> Column:
+def interpreted(
+    column: Column, row_numbers: Ints, options: ReadOptions, like: Column | None = None
+) -> Column:
+    """Numbers may stand for dates, or for no value."""
+    if column.kind is not Kind.NUMBER:
+        return column
+    column = column if like else _with_unformatted_dates(column)
+    return without_missing_code(column, row_numbers, options.include, like)
+
+
+def _with_unformatted_dates(column: Column) -> Column:
     """Numbers headed "Date" or "Month" are dates, if every one of them can be."""
     if _PERIOD_HEADER.fullmatch(column.name) and (read := as_dates(column)) is not column:
         # Beside YTD, a column headed Month holds amounts.
@@ -57,18 +70,19 @@ def with_unformatted_dates(column: Column) -> Column:
 
 def as_dates(column: Column) -> Column:
     """Unchanged, unless it holds numbers that can all be dates."""
-    if column.kind is Kind.NUMBER:
-        serials = dates.serials_from_numbers(column.values)
+    for periods in dates.PERIODS_IN_A_YEAR if column.kind is Kind.NUMBER else ():
+        serials = dates.serials_from_numbers(column.values, periods)
         if np.isnan(serials).sum() == column.missing:
-            return replace(column, kind=Kind.DATE, values=serials)
+            return replace(column, kind=Kind.DATE, values=serials, periods=periods)
     return column
 
 
 def _decide_kind(cells: Cells) -> Kind:
     _, numbers, days, truths, words, _ = np.bincount(cells.looks, minlength=ERROR + 1).tolist()
-    unit, with_unit = commonest_unit(cells, words_only=True)
-    if with_unit > numbers and with_unit >= 0.8 * words:
-        numbers, words = with_unit, words - with_unit
+    if has_unit := (worded := count_worded_numbers(cells)) >= max(1, 0.8 * words):
+        numbers, words = numbers + worded, words - worded
+    if truths and has_amounts(cells):
+        truths = 0
     most = max(numbers, days, truths)
     if most == 0:
         return Kind.TEXT if words else Kind.EMPTY
@@ -78,11 +92,14 @@ def _decide_kind(cells: Cells) -> Kind:
         return Kind.DATE
     if truths == most:
         return Kind.FLAG if words <= truths / 4 else Kind.TEXT
-    return (
-        Kind.TEXT
-        if words > 1 and not unit and _is_code_list(cells, numbers, words)
-        else Kind.NUMBER
-    )
+    is_code_list = words > 1 and not has_unit and _is_code_list(cells, numbers, words)
+    return Kind.TEXT if is_code_list or _are_open_bands(cells, numbers) else Kind.NUMBER
+
+
+def _are_open_bands(cells: Cells, numbers: int) -> bool:
+    """Whether all its numbers are a few such as `20-` and `30-`, which are not negative."""
+    counts = [n for text, n in zip(cells.texts, cells.counts, strict=True) if _BAND.fullmatch(text)]
+    return sum(counts) == numbers and len(counts) <= min(12, numbers / 2)
 
 
 def _is_code_list(cells: Cells, numbers: int, words: int) -> bool:

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from math import nan
 
 import numpy as np
 
 from regcore.data.columns.cells import Cells
 from regcore.data.dataset import Column, Kind, Problem, Trouble, tidy
+from regcore.data.dates import MONTHS, month_number
 from regcore.data.grid import (
     BOOL,
     DATE,
@@ -64,6 +66,15 @@ def read_categories(cells: Cells, like: Column | None) -> Column:
         ]
         problems = cells.problems({Trouble.RESPELLED: np.array([*differs, False])[which]})
     return Column(cells.name, cells.number, Kind.TEXT, values, levels, problems)
+
+
+def as_months(column: Column) -> Column:
+    """Unchanged, unless it holds months' names. Those get the calendar's order and spelling."""
+    months = [month_number(level) - 1 for level in column.levels]
+    if min(months, default=-1) < 0:
+        return column
+    values = np.array([*months, nan])[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
+    return replace(column, values=values, levels=MONTHS)
 
 
 def level_key(level: str) -> str:

@@ -1,11 +1,12 @@
 """Reads a column of dates, deciding the order of day and month once for all cells."""
 
+import datetime as dt
 import re
 from math import nan
 
 import numpy as np
 
-from regcore.arrays import Bools, Floats
+from regcore.arrays import Bools, Floats, Ints
 from regcore.data import dates
 from regcore.data.columns.cells import Cells
 from regcore.data.dataset import Column, Kind
@@ -17,15 +18,18 @@ from regcore.data.grid import (
 )
 
 _SHORT_DATE = re.compile(r" *\d\d[-/.]\d\d[-/.]\d\d\b")
+_MONTH_AND_NUMBER = re.compile(r" *[^\W\d]+\.?-\d\d *")
+_BIRTH = re.compile(r"birth|born|\bd\.?o\.?b\b|geb(?:urt|oren|oorte)|naissance|nacim|nasci", re.I)
+_YEAR_1955, _YEAR_2045, _CENTURY = 20_090, 52_963, 36_525  # in days
 
 
 def read_dates(cells: Cells, asked: DateOrder | None, like: Column | None) -> Column:
-    values = np.where(cells.kinds == DATE, cells.values, nan)
+    values, periods = np.where(cells.kinds == DATE, cells.values, nan), like.periods if like else 12
     if (is_number := cells.kinds == NUMBER).any():
-        values[is_number] = dates.serials_from_numbers(cells.values[is_number])
+        values[is_number] = dates.serials_from_numbers(cells.values[is_number], periods)
     if not cells.is_text.any():
         return Column(cells.name, cells.number, Kind.DATE, values)
-    texts = _date_texts(cells.readings)
+    texts = _date_texts(cells.readings, periods)
     dmy = cells.spread([text.dmy if text else nan for text in texts], values.copy())
     mdy = cells.spread([text.mdy if text else nan for text in texts], values)
     only_dmy, only_mdy = np.isnan(mdy) & ~np.isnan(dmy), np.isnan(dmy) & ~np.isnan(mdy)
@@ -56,15 +60,22 @@ def read_dates(cells: Cells, asked: DateOrder | None, like: Column | None) -> Co
             f"({cells.quote(cells.is_text & ~np.isnan(values))}); write the years with four "
             "digits, or if the year is last, say so with the option dates=dmy or dates=mdy."
         )
+    if _may_be_days_with_no_year(cells, values):
+        refusal = (
+            f'The dates in "{cells.name}" seem to be days with no year '
+            f"({cells.quote(cells.is_text & ~np.isnan(values))}); write each with a year of four "
+            "digits."
+        )
+    values = _in_their_century(cells, values, like)
     problems = () if cells.grid.is_text_file else cells.stored_as_text(values)
     return Column(cells.name, cells.number, Kind.DATE, values, (), problems, refusal, None, order)
 
 
-def _date_texts(readings: list[Reading]) -> list[DateText | None]:
+def _date_texts(readings: list[Reading], periods: int) -> list[DateText | None]:
     """01.2027 means the same as text as it does as a number."""
     texts = [reading.date for reading in readings]
     bare = {at: n.point for at, r in enumerate(readings) if (n := r.numeral) and not n.unit}
-    serials = dates.serials_from_numbers(np.array(list(bare.values()), np.float64))
+    serials = dates.serials_from_numbers(np.array(list(bare.values()), np.float64), periods)
     for at, serial in zip(bare, serials.tolist(), strict=True):
         texts[at] = DateText(serial, serial, has_dots=False)
     return texts
@@ -78,6 +89,41 @@ def _may_start_with_year(cells: Cells, serials: Floats) -> bool:
     read = [dates.to_datetime(serial) for serial in np.unique(np.floor(serials[serials > 0]))]
     years, days = {day.year for day in read}, {day.day for day in read}
     return len(years) > max(12, 2 * len(days)) and min(years) > 2000 and max(years) <= 2031
+
+
+def _may_be_days_with_no_year(cells: Cells, serials: Floats) -> bool:
+    """Jan-01, Jan-02 step more evenly as days than as the Januaries of 2001 and 2002."""
+    texts = (text for text, read in zip(cells.texts, cells.readings, strict=True) if read.date)
+    if not _MONTH_AND_NUMBER.fullmatch(next(texts, "")):
+        return False
+    months = dates.months_since_1970(serials[~np.isnan(serials)])
+    days = months // 12 - 30  # the years, counted from 2000
+    if not 1 <= days.min() <= days.max() <= 31:
+        return False
+
+    def path(times: Ints) -> float:
+        """How far the rows travel, in their smallest step."""
+        steps = np.abs(np.diff(times))
+        return float(steps.sum() / steps[steps > 0].min(initial=steps.max(initial=0) + 1))
+
+    as_days, as_years = path(31 * (months % 12) + days), path(months)
+    return bool(days.max() >= 28) if as_days == as_years else as_days < as_years
+
+
+def _in_their_century(cells: Cells, serials: Floats, like: Column | None) -> Floats:
+    """A two-digit year is not in the future if it is one of birth, or if others lead up to it."""
+    is_future = cells.is_text & (serials > dates.to_serial(dt.date.today()))
+    if not is_future.any():
+        return serials
+    earliest = np.nanmin(like.values if like else serials)
+    runs_across = earliest < _YEAR_1955 and (
+        like is not None or serials[is_future].max() > _YEAR_2045
+    )
+    if not (runs_across or _BIRTH.search(cells.name)):
+        return serials
+    is_short = [float(not re.search(r"\d{4}", text)) for text in cells.texts]
+    is_future &= cells.spread(is_short, np.zeros(len(serials))) > 0
+    return np.where(is_future, serials - _CENTURY, serials)
 
 
 def _is_half_converted(cells: Cells, late_days: Bools) -> bool:

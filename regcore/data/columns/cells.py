@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from regcore.arrays import Bools, Codes, Floats, Ints
-from regcore.data.addresses import column_letters
 from regcore.data.dataset import Problem, Trouble, tidy
 from regcore.data.grid import (
+    BOOL,
     EMPTY,
     ERROR,
     TEXT,
@@ -83,9 +83,8 @@ class Cells:
     def quote(self, where: Bools) -> str:
         """The first such cell, as `"03/04/2026" in B2`."""
         first = int(where.argmax())
-        return (
-            f'"{tidy(self.typed(first))}" in {column_letters(self.number)}{self.row_numbers[first]}'
-        )
+        address = self.grid.address(int(self.row_numbers[first]), self.number)
+        return f'"{tidy(self.typed(first))}" in {address}'
 
     def problems(self, troubles: dict[Trouble, Bools]) -> tuple[Problem, ...]:
         problems = []
@@ -105,12 +104,13 @@ class Cells:
         is_dash = [float(not text.strip().strip(_DASHES)) for text in self.texts]
         blank, uncalculated = self.looks == EMPTY, self.kinds == UNCALCULATED
         dash = (self.spread(is_dash, np.zeros(len(missing))) > 0) & ~blank
+        is_marker = (self.looks == ERROR) | (self.looks == BOOL)
         return self.problems(
             {
                 Trouble.BLANK: blank,
                 Trouble.DASH: dash,
                 Trouble.UNCALCULATED: uncalculated,
-                Trouble.MARKER: missing & (self.looks == ERROR) & ~dash & ~uncalculated,
-                Trouble.UNREADABLE: missing & ~blank & (self.looks != ERROR),
+                Trouble.MARKER: missing & is_marker & ~dash & ~uncalculated,
+                Trouble.UNREADABLE: missing & ~blank & ~is_marker,
             },
         )

@@ -6,6 +6,10 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise, zip_longest
 
+import numpy as np
+
+from regcore import limits
+from regcore.data.columns.as_numbers import mark_by_size
 from regcore.data.grid import EMPTY, NUMBER, TEXT, read_text
 from regcore.data.numerals import DecimalMark, Numeral, count_marks, likelier_mark, read_numeral
 
@@ -16,8 +20,9 @@ _SEPARATORS = "\t;,|"
 class Dialect:
     separator: str
     width: int
-    named: int  # the columns that have a header; a value beyond them is in the wrong column
-    first_row: int  # of the table, counted from 1; what is above it may have any width
+    # For each of the first rows, and then for the rest: the columns that have a header. A value
+    # beyond them is in the wrong column.
+    named: list[int]
     decimal: DecimalMark | None  # the likelier mark
     sole_decimal: DecimalMark | None  # None where both are in use, for each column to decide
 
@@ -25,9 +30,8 @@ class Dialect:
     def of(cls, rows: list[list[str]], separator: str, asked: DecimalMark | None) -> "Dialect":
         counts = _count_marks(rows)
         decimal = likelier_mark(counts)
-        if separator == ",":
-            # Beside a quoted "2,5", a bare 1.234 is as likely a decimal as a thousand.
-            decimal = None if decimal == "comma" else "point"
+        if separator == "," and decimal is None:
+            decimal = "point"
         sole_decimal = None if all(counts.values()) else decimal
         return cls(separator, *_shape(rows), asked or decimal, asked or sole_decimal)
 
@@ -58,10 +62,29 @@ def is_all_words(row: list[str]) -> bool:
     return all(read_text(cell).look in (TEXT, EMPTY) for cell in row)
 
 
-def _shape(rows: list[list[str]]) -> tuple[int, int, int]:
+def _shape(rows: list[list[str]]) -> tuple[int, list[int]]:
+    """A section of the file, after an empty line, may have a header and a width of its own."""
+    breaks = [n for n, (a, b) in enumerate(pairwise(rows), 1) if any(b) and not any(a)]
+    width, named, current = 1, list[int](), 0
+    for start, stop in pairwise([0, *breaks, len(rows)]):
+        section = rows[start:stop]
+        own_width, header, has_words = _section_shape(section)
+        # Under a header of words, a section with none goes on with the same table.
+        if has_words or not current:
+            width, is_table = max(width, own_width), len(section) - header > 3 or stop == len(rows)
+            own = len(section[header]) if own_width > 1 and is_table else limits.COLUMNS
+            named += [limits.COLUMNS] * header + [own] * (len(section) - header)
+            current = own if has_words and is_table else 0
+        else:
+            named += [current] * len(section)
+    return width, [min(count, width) for count in named] or [1]
+
+
+def _section_shape(rows: list[list[str]]) -> tuple[int, int, bool]:
+    """Its width, the place of its header, and whether that is of words."""
     usual = Counter(len(row) for row in rows if len(row) > 1).most_common(1)
     if not usual:
-        return 1, 1, 1
+        return 1, 0, False
     alike = [number for number, row in enumerate(rows) if len(row) == usual[0][0]]
     # A line of a title may have that width too, by chance, but not two lines running.
     start = next((first for first, second in pairwise(alike) if second <= first + 2), alike[0])
@@ -70,7 +93,7 @@ def _shape(rows: list[list[str]]) -> tuple[int, int, int]:
     header = next(words, start)
     if 2 * len(rows[header]) <= len(rows[start]):
         header = start
-    return max(map(len, rows[: start + 1])), len(rows[header]), header + 1
+    return max(map(len, rows[: start + 1])), header, is_all_words(rows[header])
 
 
 def _count_marks(rows: list[list[str]]) -> dict[DecimalMark, int]:
@@ -83,7 +106,20 @@ def _count_marks(rows: list[list[str]]) -> dict[DecimalMark, int]:
             # Commas are rare in a file of points, and must not be missed by the sample.
             with_comma = [field for field in marked if "," in field or field.count(".") > 1]
             numerals += map(read_numeral, {*_spaced(marked, 50), *_spaced(with_comma, 50)})
-    return count_marks(numerals)
+    counts = count_marks(numerals)
+    if not any(counts.values()):
+        counts["comma"] = sum(map(_has_thousands_points, zip_longest(*rows[:500], fillvalue="")))
+    return counts
+
+
+def _has_thousands_points(column: tuple[str, ...]) -> bool:
+    """As 1.524 beside 987, where every point has three digits after it."""
+    numerals = [numeral[:2] for numeral in map(read_numeral, column) if numeral]
+    point, comma = np.array(numerals).reshape(-1, 2).T
+    ambiguous = comma > 999 * point
+    if min(np.count_nonzero(ambiguous), np.count_nonzero(point == comma)) < 3:
+        return False
+    return mark_by_size(point, comma, ambiguous) == "comma"
 
 
 def _spaced(fields: list[str], most: int) -> list[str]:

@@ -54,7 +54,8 @@ def _parse(block: bytes, dialect: Dialect, line_end: bytes) -> pd.DataFrame | No
     # pandas lets a stray quote swallow lines without a word.
     if b'"' in block and len(frame) != block.count(line_end) + (not block.endswith(line_end)):
         return None
-    if frame.shape[1] > dialect.named and frame.iloc[:, dialect.named :].notna().any(axis=None):
+    named = dialect.named[-1]
+    if frame.shape[1] > named and frame.iloc[:, named:].notna().any(axis=None):
         return None
     return frame
 

@@ -40,8 +40,8 @@ def encode_rows(
     width = dialect.width
     fields = []
     for number, row in enumerate(rows, first_row):
-        is_too_wide = any(map(str.strip, row[dialect.named :]))
-        if is_too_wide and number >= dialect.first_row and not is_all_words(row):
+        named = dialect.named[min(number, len(dialect.named)) - 1]
+        if any(map(str.strip, row[named:])) and not is_all_words(row):
             raise SourceError(
                 f"Row {number} of {name} has more values than there are headers; put quotation "
                 f"marks around any value that contains {dialect.separator!r}, or add the missing "

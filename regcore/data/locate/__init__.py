@@ -8,14 +8,15 @@ import numpy as np
 
 from regcore.data.grid import EMPTY, ERROR, TEXT, Grid
 from regcore.data.locate.headers import is_numeric_header, row_keys
+from regcore.data.locate.output import without_output
 from regcore.data.locate.region import (
     MOST_TABLES,
     Region,
     Search,
     is_value,
 )
-from regcore.data.locate.sideways import current_region, widen
 from regcore.data.locate.strip import Strip
+from regcore.data.locate.width import current_region, widen
 
 __all__ = ["Region", "Search", "find_tables"]
 
@@ -28,6 +29,7 @@ def find_tables(grid: Grid, search: Search) -> list[Region]:
         return []
     if plain := _plain_table(grid, search):
         return [plain]
+    grid = without_output(grid)
     looks = grid.looks
     free = is_value(looks)
     tables: list[Region] = []
@@ -40,7 +42,7 @@ def find_tables(grid: Grid, search: Search) -> list[Region]:
         if table := _grow(grid, top, left, search, tables):
             free[table.columns[0] : table.columns[-1] + 1, : table.rows[-1] + 1] = False
             tables.append(table)
-    if all(len(table.rows) < 2 or len(table.columns) < 2 for table in tables):
+    if looks.any() and all(len(table.rows) < 2 or len(table.columns) < 2 for table in tables):
         words = _table_of_words(grid, search)
         if words and (not tables or len(words.rows) > 2):
             return [words]
@@ -83,7 +85,7 @@ def _grow(grid: Grid, top: int, left: int, search: Search, found: list[Region]) 
     ceiling = max((int(t.rows[-1]) + 1 for t in above if t.rows[-1] < top), default=0)
     table = Strip(grid, span, ceiling, top, search).table()
     if table and not search.every_column:
-        wider = widen(grid, table, span, found)
+        wider = widen(grid, table, span, found, search.wanted)
         if wider != span:
             return Strip(grid, wider, ceiling, top, search).table()
     return table

@@ -24,6 +24,8 @@ _PLANS = re.compile(
     rf"(?:\W+{_PERIOD})*\W*"
 )
 _EXTRACT = re.compile(r"(?:top|bottom) (?:1?\d|20)\b.*|(?:as )?% of .*")
+_PAGE = re.compile(r"\b(?:page|seite|p[aá]gina)\W*\d|\bcont(?:inued|'?d)\b", re.IGNORECASE)
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _HEADER_NUMBER = re.compile(r" *(?:[0-9]+|\([0-9]\d?\)) *")
 
 
@@ -33,19 +35,22 @@ def row_keys(grid: Grid, columns: Ints, row: int) -> list[str]:
 
 def says_not_actual(text: str) -> bool:
     """Whether a title or a sheet's name announces plans, or an extract of other rows."""
-    return says_extract(text) or bool(_PLANS.fullmatch(name_key(text[:80])))
+    key = name_key(text[:80])
+    return bool(_EXTRACT.fullmatch(key) or _PLANS.fullmatch(key))
 
 
-def says_extract(text: str) -> bool:
-    return bool(_EXTRACT.fullmatch(name_key(text)))
+def is_next_page(first_title: str, title: str) -> bool:
+    """Whether a repeated header is that of another printed page, and not of another table."""
+    return title in ("", first_title) or bool(_PAGE.search(title))
 
 
 def title_above(grid: Grid, columns: Ints, row: int) -> str:
-    """The nearest line of words within two rows, if it is no record."""
+    """The nearest line of words, or year or date, within two rows, if it is no record."""
     for above in range(row - 1, max(row - 3, -1), -1):
         if (looks := grid.looks[columns, above]).any():
-            is_title = np.count_nonzero(looks) == 1 and TEXT in looks
-            return grid.text(columns[looks.argmax()], above) if is_title else ""
+            text = grid.text(columns[looks.argmax()], above)
+            is_word = TEXT in looks or DATE in looks or _YEAR.fullmatch(text)
+            return text if np.count_nonzero(looks) == 1 and is_word else ""
     return ""
 
 

@@ -35,6 +35,8 @@ class Search:
     every_column: bool = False  # the user chose the columns
     every_row: bool = False  # and the rows
     are_cases: bool = False  # rows to forecast, where a budget is just what is wanted
+    is_file: bool = False
+    may_turn: bool = True  # or rearrange in any other way
 
 
 def is_value(looks: Codes) -> Bools:

@@ -9,10 +9,9 @@ from regcore.arrays import Array, Bools, Ints
 from regcore.data.grid import EMPTY, ERROR, TEXT, Grid
 from regcore.data.locate.headers import (
     best_header,
+    is_next_page,
     is_numeric_header,
     row_keys,
-    says_extract,
-    says_not_actual,
     title_above,
 )
 from regcore.data.locate.region import (
@@ -68,7 +67,9 @@ class Strip:
     @cached_property
     def is_record(self) -> Bools:
         has_markers = (self.markers > 0) & (self.misplaced == 0)
-        is_record: Bools = (self.values > 0) | has_markers | (2 * self.fitting >= self.usual)
+        has_words = (self.filled > 1) & (self.misplaced == 0)  # and blanks for all its numbers
+        is_record: Bools = (self.values > 0) | has_words | has_markers
+        is_record |= 2 * self.fitting >= self.usual
         return is_record
 
     def table(self) -> Region | None:
@@ -79,6 +80,9 @@ class Strip:
         if header is not None:
             is_record[self._repeats(header, start)] = False
         end = self._end(header, start, is_record)
+        if start + 1 < end < len(is_record) and self.is_heading[end]:
+            # The next table's title may be a year, and so look like a record.
+            is_record[end - 2 : end] &= (self.filled[end - 2 : end] > 1) | (self.usual < 2)
         rows = start + np.flatnonzero(is_record[start:end])
         if not len(rows):
             return None
@@ -93,6 +97,7 @@ class Strip:
         start, headings = self._headings_above()
         if self.search.headers == "no":
             return None, top if headings else start
+        headings = headings or self._sparse_header()
         names_columns = bool(wanted) and set(wanted) <= set(row_keys(self.grid, self.columns, top))
         if headings and self._numbers_the_columns(top):
             start = top + 1
@@ -110,6 +115,16 @@ class Strip:
         ):
             return top, top + 1
         return None, top
+
+    def _sparse_header(self) -> list[int]:
+        """Names over only some columns: two at least, or one that the model asks for."""
+        row = self.top - 1
+        if row < self.ceiling or self.values[row]:
+            return []
+        is_asked = set(row_keys(self.grid, self.value_columns, row)).intersection(
+            self.search.wanted
+        )
+        return [row] if self.misplaced[row] > 1 or is_asked else []
 
     def _numbers_the_columns(self, row: int) -> bool:
         """1, 2, 3 over a column of words too, so that it cannot be a record."""
@@ -143,6 +158,19 @@ class Strip:
         """The first row under the table."""
         if self.search.every_row:
             return len(is_record)
+        return max(self._end_by_looks(header, start, is_record), self._end_of_excel_table())
+
+    def _end_of_excel_table(self) -> int:
+        """The first row under the Excel Table that the first record is in, or 0."""
+        row, column = (
+            self.grid.row_numbers[self.top],
+            self.grid.column_numbers[self.value_columns[0]],
+        )
+        areas = (table.area for table in self.grid.facts.tables)
+        ends = (a.bottom for a in areas if a.top <= row <= a.bottom and a.left <= column <= a.right)
+        return int(self.grid.row_numbers.searchsorted(next(ends, 0), "right"))
+
+    def _end_by_looks(self, header: int | None, start: int, is_record: Bools) -> int:
         end = next(self._other_headers(header, start), len(is_record))
         changes = np.diff(is_record[start:end], prepend=False, append=False)
         tops, bottoms = (start + np.flatnonzero(changes)).reshape(-1, 2).T
@@ -160,18 +188,20 @@ class Strip:
         after_note = total(self.filled > 0, np.roll(bottoms, 1), tops) > 0
         is_footnote = (tops == tops[-1]) & (heights <= _FOOTNOTE_ROWS)
         goes_on = np.where(after_note | is_footnote, likeness > 0.66, likeness >= 0.5)
+        goes_on |= total(self.fitting == self.usual, tops, bottoms) > 0
         looks = self.grid.looks
         beside = [c for c in (self.span.start - 1, self.span.stop) if 0 <= c < len(looks)]
         if header is None:  # a few lines of details above a wider table
             unused = [*beside, *self.columns[~self.is_usual]]
             goes_on &= total(np.logical_or.reduce(looks[unused]), tops, bottoms) < heights / 2
-        for stretch in range(1, min(len(tops), MOST_TABLES)):
-            goes_on[stretch] &= not is_numeric_header(
-                self.grid, self.value_columns, tops[stretch], strict=True
-            )
+        is_header = np.zeros(len(tops), bool)
+        for stretch, top in enumerate(tops[1:MOST_TABLES], 1):
+            is_header[stretch] = is_numeric_header(self.grid, self.value_columns, top, strict=True)
+        goes_on &= ~is_header
         goes_on[0] = True
-        # One odd row between two gaps does not end a table that carries on after it.
-        goes_on[:-1] |= (heights[:-1] == 1) & goes_on[1:] & (header is not None)
+        # Patchy rows between two gaps do not end a table that carries on after them.
+        for stretch in np.flatnonzero(~goes_on[:-1] & ~is_header[:-1] & (header is not None))[::-1]:
+            goes_on[stretch] = goes_on[stretch + 1]
         return end if goes_on.all() else int(tops[goes_on.argmin()])
 
     def _other_headers(self, header: int | None, start: int) -> Iterator[int]:
@@ -187,18 +217,11 @@ class Strip:
                 yield row
 
     def _starts_other_figures(self, header: int, repeat: int) -> bool:
-        """Whether the same header stands over a budget, say, or over other units."""
+        """Whether the same header stands under a title of its own, or over other units."""
         ours, theirs = (title_above(self.grid, self.columns, row) for row in (header, repeat))
-        follows_actuals = not ours or "actual" in ours.lower()  # and not Luxury, before Budget
-        is_plan = follows_actuals and says_not_actual(theirs)
-        is_actual = says_not_actual(ours) and "actual" in theirs.lower()
         # Rows that still lack their outcome belong to the table, to be forecast.
-        is_filled = self.values[repeat + 1 : repeat + 4].max(initial=0) >= len(self.value_columns)
-        if (
-            is_filled
-            and not self.search.are_cases
-            and (is_plan or is_actual or says_extract(theirs))
-        ):
+        first, later = (self.values[row + 1 : row + 6].max(initial=0) for row in (header, repeat))
+        if later >= first and not (self.search.are_cases or is_next_page(ours, theirs)):
             return True
         if repeat + 1 == len(self.filled) or not self.misplaced[header + 1]:
             return False

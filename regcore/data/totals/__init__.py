@@ -1,99 +1,85 @@
-"""Recognises rows of totals, subtotals and averages, by their arithmetic and their labels."""
+"""Tells totals, averages and other summaries from data.
 
-from collections.abc import Callable
-from functools import partial
+A row that looks like its neighbours is data, whatever its numbers add up to. A summary has two
+signs. One is its form: a word or a blank where the others have a key, a gap above it, or a formula
+over other rows. The other is a label, or the arithmetic. `rows` reads the form and the label,
+`arithmetic` weighs the numbers, and `closing` and `groups` put the two together.
+"""
+
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from regcore.data.totals.blocks import summary_block
-from regcore.data.totals.closing import closing_statistics
-from regcore.data.totals.groups import group_averages, group_totals, sums_recent_rows
+from regcore.arrays import Bools, Ints
+from regcore.data.totals.arithmetic import SUM_DIGITS, as_average, as_sum, tally
+from regcore.data.totals.closing import closing_rows
+from regcore.data.totals.groups import scan, subtotals
 from regcore.data.totals.labels import Figure
-from regcore.data.totals.rows import Rows
+from regcore.data.totals.rows import Rows, rows_of
 
-__all__ = ["Rows", "find_totals"]
+__all__ = ["Verdict", "find_summaries", "rows_of"]
 
-Verdict = tuple[list[int], list[int]]  # the positions of totals, and of rows that might be
-
-_UPWARDS = slice(None, None, -1)
-_FEW_ROWS = 12
-_MOST_TRIED = 50
+_DOWN, _UP = slice(None), slice(None, None, -1)
+_LONGEST_PIVOT = 10_000
+_FEW_ROWS = 50
 
 
-def find_totals(rows: Rows) -> Verdict:
+class Verdict(NamedTuple):
+    """Row numbers."""
+
+    summaries: Ints = np.empty(0, np.intp)
+    doubtful: Ints = np.empty(0, np.intp)  # with one sign, and so kept
+
+
+def find_summaries(rows: Rows) -> Verdict:
     if not rows.numbers or len(rows) < 3:
-        return [], []
+        return Verdict()
     with np.errstate(all="ignore"):  # whatever overflows or is undefined simply does not match
-        search = _Search(rows)
-        search.run()
-        return sorted(search.totals), sorted(search.doubtful.difference(search.totals))
+        closing, doubtful = closing_rows(rows)
+        opening = [-1 - row for row in closing_rows(rows.part(_UP))[0]]
+        if not (closing or opening or doubtful or rows.is_odd.any()):
+            return Verdict()
+        found, is_doubtful = rows.is_declared.copy(), rows.figures == Figure.SUM
+        found[closing + opening], is_doubtful[doubtful] = True, True
+        marked = replace(rows, is_declared=found, is_odd=rows.is_odd | found)
+        # A subtotal may stand under its rows, or above them.
+        inner = max((subtotals(marked.part(way))[way] for way in (_DOWN, _UP)), key=np.sum)
+        if closing and (inner == found).all():
+            inner = _subtotals_without_form(rows, found, closing[-1])
+        found |= inner
+        is_doubtful |= _dwarfs_the_others(rows, found)
+    return Verdict(rows.row_numbers[found], rows.row_numbers[is_doubtful & ~found])
 
 
-class _Search:
-    """Each rule sees the rows that those before it have left."""
+def _subtotals_without_form(rows: Rows, found: Bools, total: int) -> Bools:
+    """A pivot table's may look like its other rows, but its grand total then gives them away."""
 
-    def __init__(self, rows: Rows) -> None:
-        self.rows, self._row_numbers = rows, rows.row_numbers
-        self.totals: list[int] = []
-        self.doubtful: set[int] = set()
+    def digits_of_total(data: Bools) -> float:
+        run = tally(rows.part(data).at(_DOWN)).sum(axis=2, keepdims=True)
+        rules = as_sum, as_average
+        return max(float(rule(rows, rows.at([total]), run, False)[0]) for rule in rules)
 
-    def run(self) -> None:
-        has_closing = self._apply(closing_statistics)
-        if self.rows.label(0):
-            self._apply(closing_statistics, is_upwards=True)
-        self._apply(partial(_with_stragglers, group_totals))
-        self._apply(group_totals, is_upwards=True)  # as in a pivot table
-        if has_closing and len(self.totals) == 1:
-            for is_upwards in (False, True):
-                self._apply(lambda rows: (group_averages(rows), []), is_upwards=is_upwards)
-        self._apply(lambda rows: (summary_block(rows), []))
-        self._apply(partial(_with_stragglers, _recent_totals))
-        self._apply(_leftovers)
-
-    def _apply(self, rule: Callable[[Rows], Verdict], *, is_upwards: bool = False) -> bool:
-        """Whether it found any totals."""
-        if len(self.rows) < 3:
-            return False
-        seen = self.rows.part(_UPWARDS) if is_upwards else self.rows
-        found, doubtful = rule(seen)
-        if doubtful:
-            self.doubtful.update(self._positions(seen, doubtful))
-        if found:
-            self.totals += self._positions(seen, found)
-            is_found = np.isin(self.rows.row_numbers, seen.row_numbers[found])
-            self.rows = self.rows.part(np.flatnonzero(~is_found))
-        return bool(found)
-
-    def _positions(self, seen: Rows, rows: list[int]) -> list[int]:
-        """In the whole table."""
-        return list(map(int, np.searchsorted(self._row_numbers, seen.row_numbers[rows])))
+    if len(rows) > _LONGEST_PIVOT or digits_of_total(~found) > 0:
+        return found
+    body = rows.part(~found)
+    body = replace(body, is_odd=np.ones(len(body), bool))
+    for of_averages, with_copies, way in product((False, True), (True, False), (_UP, _DOWN)):
+        digits, data = (
+            scan(body.part(way), of_averages=of_averages, with_copies=with_copies),
+            ~found,
+        )
+        data[~found] = np.isnan(digits)[way]
+        if (digits >= SUM_DIGITS).any() and digits_of_total(data) >= SUM_DIGITS:
+            return ~data
+    return found
 
 
-def _with_stragglers(rule: Callable[[Rows], Verdict], rows: Rows) -> Verdict:
-    """A few rows that follow the table's only total are worth a look."""
-    found, doubtful = rule(rows)
-    if len(found) == 1 and len(rows) - found[0] < min(_FEW_ROWS, found[0]):
-        doubtful += range(found[0], len(rows))
-    return found, doubtful
-
-
-def _recent_totals(rows: Rows) -> Verdict:
-    """A year to date may be one of several such rows, if they look out of place."""
-    first = last = len(rows) - 1
-    while first > max(3, last - _FEW_ROWS) and rows.is_odd[first - 1]:
-        first -= 1
-    found = [row for row in range(first, last + 1) if sums_recent_rows(rows, row, first)]
-    return found or [last] * (first < last and sums_recent_rows(rows, last, last)), []
-
-
-def _leftovers(rows: Rows) -> Verdict:
-    """Rows that call themselves totals, or look out of place and dwarf the others."""
-    explicit = [i for i, x in enumerate(rows.labels) if x.is_explicit and x.figure is Figure.SUM]
-    doubtful = np.flatnonzero(np.isin(rows.label_of_row, explicit)).tolist() if explicit else []
-    found = [row for row in doubtful[:_MOST_TRIED] if sums_recent_rows(rows, row, row)]
-    if 0 < np.count_nonzero(rows.is_odd) <= min(_MOST_TRIED, len(rows) / 4):
-        odd = np.flatnonzero(rows.is_odd)
-        largest = [[np.fmax.reduce(np.abs(column[~rows.is_odd]))] for column in rows.numbers]
-        dwarfs = np.abs(rows.at(odd)) > 3 * np.array(largest)
-        doubtful += odd[dwarfs.sum(axis=0) > max(1, len(largest) / 2)].tolist()
-    return found, doubtful
+def _dwarfs_the_others(rows: Rows, found: Bools) -> Bools:
+    dwarfs, odd = np.zeros(len(rows), bool), np.flatnonzero(rows.is_odd & ~found)
+    if 0 < len(odd) <= min(_FEW_ROWS, len(rows) / 4):
+        usual = ~(rows.is_odd | found)
+        largest = np.array([[np.fmax.reduce(np.abs(column[usual]))] for column in rows.numbers])
+        dwarfs[odd] = (np.abs(rows.at(odd)) > 3 * largest).sum(axis=0) > max(1, len(largest) / 2)
+    return dwarfs

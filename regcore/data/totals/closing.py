@@ -1,152 +1,181 @@
-"""The block of statistics that often closes a table: sums, averages, deviations, LINEST."""
+"""The summaries that close a table: totals, averages, other statistics, and scratch figures."""
 
-from collections.abc import Callable
 from itertools import pairwise
-from math import isclose, isnan
+from math import isclose, isnan, log10
 
 import numpy as np
 
-from regcore.arrays import Floats
-from regcore.data.totals.labels import ADDITIVE, Figure
+from regcore.arrays import Bools, Floats
+from regcore.data.totals.arithmetic import (
+    FIGURE_DIGITS,
+    LABELLED_FIGURE_DIGITS,
+    SUM_DIGITS,
+    as_average,
+    as_statistic,
+    as_sum,
+    tally,
+    tally_above,
+)
+from regcore.data.totals.labels import Figure
 from regcore.data.totals.rows import Rows
 
-_TAIL_ROWS = 12  # the longest such block
-_MOST_STRANGERS = 3  # rows in it that are no known statistic
+_LAST_ROWS = 20
+_RECENT_ROWS = 370  # of which a row may cover the first or the last few, as a year to date does
+_LAYERS = np.arange(2, 5)  # each level of subtotals covers the data once more
 _LINEST_ROWS = 5
-_STATISTICS: dict[Figure, Callable[[Floats], list[float]]] = {
-    Figure.SUM: lambda column: [column.sum()],
-    Figure.AVERAGE: lambda column: [column.mean()],
-    Figure.SPREAD: lambda column: [
-        np.var(column, ddof=ddof) ** power for ddof in (0, len(column) > 1) for power in (1, 0.5)
-    ],
-    Figure.MINIMUM: lambda column: [column.min()],
-    Figure.MAXIMUM: lambda column: [column.max()],
-    Figure.MEDIAN: lambda column: [float(np.median(column))],
-    Figure.COUNT: lambda column: [len(column)],
-}
 
 
-def closing_statistics(rows: Rows) -> tuple[list[int], list[int]]:
+def closing_rows(rows: Rows) -> tuple[list[int], list[int]]:
     """The positions of such rows, and of last rows that only might be."""
     height = len(rows)
     if _ends_in_linest(rows):
         return list(range(height - _LINEST_ROWS, height)), []
-    first = max(2, height - _TAIL_ROWS)
-    named, matching = _named_rows(rows, first), _sums_and_means(rows, max(4, first))
-    # Whatever a total includes is data.
-    first_end = max((row for row in matching if named.get(row) is Figure.SUM), default=0)
-    doubtful = [row for row in [height - 1] if named.get(row) in ADDITIVE]
-    for end in sorted(row for row in {*named, *matching} if row >= first_end):
-        data = [column[~np.isnan(column)] for column in rows.part(slice(end)).numbers]
-        block = range(end, height)
-        known = {r: figure for r in block if (figure := _figure(rows.at(r), named.get(r), data))}
-        strangers = [row for row in block if row not in known and row not in named]
-        if (
-            not known
-            or len(strangers) > _MOST_STRANGERS
-            or min(strangers, default=height) < max(known)
-        ):
-            continue
-        if _is_convincing(rows, known, named):
-            top = min(row for row in block if row in known or named.get(row) is Figure.OTHER)
-            return [row for row in range(top, height) if row not in strangers], list(block)
-        doubtful += [row for row in known if row == height - 1]
-    return [], doubtful + _set_apart(rows, first)
+    last, bare = range(max(2, height - _LAST_ROWS), height), _bare_suspects(rows)
+    if not (bare or rows.is_odd[last.start :].any()):
+        return [], []
+    block = 1 + max((r for r in last if not (rows.is_odd[r] or r in bare)), default=last[0] - 1)
+    starts = np.array([r for r in last if r >= block or rows.is_worded[r]], np.intp)
+    above, doubtful = tally_above(rows, starts), list[int]()
+    for at, start in enumerate(starts.tolist()):
+        ending = _Ending(rows, start, above[:, :, at : at + 1])
+        if ending.is_scratch() or (start >= block and ending.adds_up_as_a_block()):
+            return list(range(start, height)), []
+        if start >= block and ending.opens_with_a_summary():
+            return ending.summaries()
+        if rows.is_adrift[start] or (start == height - 1 and ending.hints_at_a_summary()):
+            doubtful += range(start, height)
+    return [], doubtful
 
 
-def _is_convincing(rows: Rows, known: dict[int, Figure], named: dict[int, Figure]) -> bool:
-    """Max may be someone's name, and a real row may be average: alone, either proves little."""
-    last = len(rows) - 1
-    return (
-        len(set(known.values())) + (Figure.OTHER in named.values()) > 1
-        or any(row in named and figure in ADDITIVE for row, figure in known.items())
-        or (known.get(last) is Figure.AVERAGE and bool(rows.is_odd[last]))
-    )
+class _Ending:
+    """The rows from `start` on, taken to be summaries of the body above them."""
+
+    def __init__(self, rows: Rows, start: int, body_tally: Floats) -> None:
+        self.rows, self.start, self.tally = rows, start, body_tally
+        self.body, self.values = rows.part(slice(start)), rows.at(slice(start, None))
+
+    def opens_with_a_summary(self) -> bool:
+        rows, start, figure = self.rows, self.start, self._figure(self.start)
+        if rows.is_declared[start] or (figure > Figure.HINT and rows.is_apart[start]):
+            return True
+        if figure == Figure.SUM:  # typed over or filtered, a total still dwarfs its rows
+            dwarfs = np.abs(self.values[:, 0]) > 1.5 * self._largest()
+            return self.matches(start) or 2 * dwarfs.sum() >= np.isfinite(self.values[:, 0]).sum()
+        if figure > Figure.HINT:
+            return self.matches(start) or bool(self._statistics()[rows.figures[start:] > 0].any())
+        if rows.is_odd[start]:
+            return self.matches(start)
+        # With no form to go by, it takes the sum of every amount, or two statistics in a row.
+        if any(np.count_nonzero(key == key[start]) for key in rows.keys):
+            return False
+        is_amount = np.abs(self.values[:, 0]) > self._largest()
+        is_sum = np.isclose(self.values[:, 0], self.tally[0, :, 0], rtol=1e-3, atol=0)
+        is_total = is_amount.any() and is_sum[is_amount].all()
+        return self.matches(start) and bool(is_total or self._statistics().sum() > 1)
+
+    def hints_at_a_summary(self) -> bool:
+        """With one sign only, or with numbers too small to be sure of."""
+        rows, values = self.rows, self.values[:, :1]
+        return bool(
+            self._figure(self.start) == Figure.AVERAGE
+            or as_sum(rows, values, self.tally, False)[0] > (0 if rows.is_odd[self.start] else 1)
+            or as_average(rows, values, self.tally, False)[0] >= FIGURE_DIGITS
+        )
+
+    def summaries(self) -> tuple[list[int], list[int]]:
+        rows, rest = self.rows, range(self.start + 1, len(self.rows))
+        statistics, found = self._statistics(), [self.start]
+        for row in rest:
+            is_named = self._figure(row) > Figure.HINT or rows.is_worded[row]
+            if (
+                is_named
+                or rows.is_declared[row]
+                or statistics[row - self.start]
+                or self.matches(row)
+            ):
+                found.append(row)
+        return found, [row for row in rest if row > found[-1]]
+
+    def matches(self, row: int) -> bool:
+        """Whether the row is the sum or the average of the body, or of a run at one end."""
+        rows, values = self.rows, self.values[:, [row - self.start]]
+        figure = self._figure(row)
+        is_sum, is_average = figure == Figure.SUM, figure == Figure.AVERAGE
+        if as_sum(rows, values, self.tally, is_sum)[0] >= (0 if is_sum else SUM_DIGITS):
+            return True
+        needed: float = LABELLED_FIGURE_DIGITS if is_sum or is_average else FIGURE_DIGITS
+        if as_average(rows, values, self.tally, is_sum or is_average)[0] >= needed:
+            return True
+        if not rows.is_odd[row]:
+            return False
+        ends = slice(_RECENT_ROWS), slice(-1, -_RECENT_ROWS, -1)
+        runs = np.dstack([tally(self.body.at(end)).cumsum(axis=2)[:, :, 2:] for end in ends])
+        totals = np.dstack([runs, self.tally / _LAYERS[self.start >= 3 * _LAYERS]])
+        # Each run that is tried is another chance of a coincidence.
+        needed = FIGURE_DIGITS - 1 + log10(max(1, totals.shape[2]))
+        return bool(
+            (as_sum(rows, values, totals, False) >= needed - 1 - is_sum).any()
+            or (as_average(rows, values, runs, False) >= needed).any()
+        )
+
+    def adds_up_as_a_block(self) -> bool:
+        """As totals by region do, of rows that are in any order."""
+        size, total = self.values.shape[1], np.nansum(self.values, axis=1, keepdims=True)
+        layers = total / np.r_[1, _LAYERS]
+        is_block = (
+            1 < size < self.start / 2 and not self.rows.figures[self.start :].max() > Figure.HINT
+        )
+        return is_block and as_sum(self.rows, layers, self.tally, False).max() >= 2 * SUM_DIGITS
+
+    def is_scratch(self) -> bool:
+        """Whether a stray word starts figures that are far outside their columns' ranges."""
+        if not (self.rows.is_worded[self.start] or self.rows.is_adrift[self.start]):
+            return False
+        low, high = (
+            np.array([[extreme.reduce(column)] for column in self.body.numbers])
+            for extreme in (np.fmin, np.fmax)
+        )
+        is_far = np.abs(self.values - (low + high) / 2) > 1.5 * (high - low)
+        is_far &= high > low
+        return bool(is_far.sum() > max(1, np.isfinite(self.values).sum() / 2))
+
+    def _figure(self, row: int) -> int:
+        """A label other than a total's is a category if it recurs, as a rating of Average does."""
+        figures, labels = self.rows.figures, self.rows.labels
+        recurs = figures[row] > Figure.SUM and np.count_nonzero(labels == labels[row]) > 1
+        return Figure.NONE if recurs else int(figures[row])
+
+    def _largest(self) -> Floats:
+        return np.array([np.fmax.reduce(np.abs(column)) for column in self.body.numbers])
+
+    def _statistics(self) -> Bools:
+        return (
+            as_statistic(self.rows, self.values, self.body.at(slice(None)))
+            >= LABELLED_FIGURE_DIGITS
+        )
 
 
-def _named_rows(rows: Rows, first: int) -> dict[int, Figure]:
-    """A label that recurs is a level such as "Average", or a subtotal, and does not count."""
-    return {
-        row: label.figure
-        for row in range(first, len(rows) if rows.labels else 0)
-        if (label := rows.label(row))
-        and label.is_bare
-        and np.count_nonzero(rows.label_of_row == rows.label_of_row[row]) == 1
-    }
-
-
-def _sums_and_means(rows: Rows, first: int) -> list[int]:
-    """A quick first test of the last rows, which the first column nearly always ends."""
-    left = set(range(first, len(rows)))
-    for column in rows.numbers:
-        if not left:
-            break
+def _bare_suspects(rows: Rows) -> set[int]:
+    """A quick first test of the last two rows, which spares most tables any other."""
+    suspects, first = set[int](), max(3, len(rows) - 2)
+    for column in rows.numbers[:3]:
         above = column[:first]
         if isnan(total := float(above.sum())):
             total = float((above := above[~np.isnan(above)]).sum())
         count = len(above)
         for row, value in enumerate(column[first:].tolist(), first):
+            if min(abs(value - total), abs(value * count - total)) < 2e-3 * abs(total):
+                suspects.update(range(row, len(rows)))
             if not isnan(value):
-                if min(abs(value - total), abs(value * count - total)) > 2e-3 * abs(total):
-                    left.discard(row)
                 total, count = total + value, count + 1
-    return list(left)
-
-
-def _figure(values: Floats, label: Figure | None, data: list[Floats]) -> Figure | None:
-    """The statistic of `data` that a row holds. A label says which to try, and earns slack."""
-    filled = [
-        (value, column)
-        for value, column in zip(values.tolist(), data, strict=True)
-        if not isnan(value) and (column != value).any()
-    ]
-    if label is Figure.SUM:
-        agreeing = sum(_is_rough_sum(*pair) or _is_rough_mean(*pair) for pair in filled)
-        return label if 2 * agreeing >= len(filled) else None
-    if label is Figure.AVERAGE:
-        return label if 2 * sum(_is_rough_mean(*pair) for pair in filled) > len(filled) else None
-    if label is None and not any(value % 1 or abs(value) > abs(c).max() for value, c in filled):
-        return None  # small whole numbers equal a statistic by chance
-    for figure in [label] if label else [*ADDITIVE, Figure.SPREAD]:
-        if filled and figure in _STATISTICS:
-            misses = (min(abs(value - x) for x in _STATISTICS[figure](c)) for value, c in filled)
-            if all(miss <= 1e-3 * np.ptp(c) for miss, (_, c) in zip(misses, filled, strict=True)):
-                return figure
-    return None
-
-
-def _is_rough_sum(value: float, column: Floats) -> bool:
-    # Typed over, filtered or mixed with subtotals, a total still dwarfs its rows.
-    return abs(value) > 1.5 * np.abs(column).max() or isclose(value, column.sum(), rel_tol=0.01)
-
-
-def _is_rough_mean(value: float, column: Floats) -> bool:
-    """Judged by the column's range too, or every year would pass for the average year."""
-    return bool(abs(value - column.mean()) <= 0.01 * min(abs(value), np.ptp(column)))
+    return suspects
 
 
 def _ends_in_linest(rows: Rows) -> bool:
-    """LINEST's third row starts with R², which follows from the two sums in its fifth."""
+    """LINEST's third row, R² and the standard error, follows from its last two."""
     return len(rows) > _LINEST_ROWS + 2 and any(
         0 < left[-3] < 1
-        and right[-2] % 1 == 0
         and isclose(left[-3], left[-1] / (left[-1] + right[-1]))
+        and isclose(right[-3] ** 2, right[-1] / right[-2], rel_tol=0.01)
         for left, right in pairwise(rows.numbers)
     )
-
-
-def _set_apart(rows: Rows, first: int) -> list[int]:
-    """A few rows after a gap, whose numbers are mostly outside the range of the table's."""
-    numbers = rows.row_numbers[first - 1 :]
-    if numbers[-1] - numbers[0] < len(numbers):
-        return []
-    start = first + int(np.flatnonzero(np.diff(numbers) > 1)[-1])
-    if start < 2 * (len(rows) - start):
-        return []
-    lows, highs = (
-        np.array([[extreme.reduce(column[:start])] for column in rows.numbers])
-        for extreme in (np.fmin, np.fmax)
-    )
-    values = rows.at(slice(start, None))
-    is_strange = 2 * ((values < lows) | (values > highs)).sum() > np.isfinite(values).sum()
-    return list(range(start, len(rows))) if is_strange else []

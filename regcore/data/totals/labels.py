@@ -2,71 +2,60 @@
 
 import re
 from collections.abc import Container
-from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum
 
 
-class Figure(Enum):
-    SUM = auto()
-    AVERAGE = auto()
-    MINIMUM = auto()
-    MAXIMUM = auto()
-    MEDIAN = auto()
-    COUNT = auto()
-    SPREAD = auto()
-    OTHER = auto()
-
-
-ADDITIVE = (Figure.SUM, Figure.AVERAGE)  # the others are looked for only in the last rows
+class Figure(IntEnum):
+    NONE = 0
+    HINT = 1  # "Total Fitness" or "All", which may well be a name
+    SUM = 2
+    AVERAGE = 3
+    STATISTIC = 4
 
 
 _WORDS = {
     Figure.SUM: (
         "total totals subtotal subtotals sum summe gesamt gesamtsumme gesamtergebnis insgesamt "
-        "ergebnis zwischensumme somme suma soma somma summa totale totaal eindtotaal totalt razem "
-        "carried brought übertrag "
-        "ytd qtd mtd celkem toplam итог итого всего 合計 合计 小計 小计 総計 总计 합계"
+        "ergebnis zwischensumme somme suma soma somma summa totale totales totaux totaal subtotaal "
+        "subtotale eindtotaal totalt delsumma yhteensä välisumma razem ogółem összesen jumlah "
+        "carried brought übertrag ytd qtd mtd celkem toplam итог итого всего σύνολο "
+        "合計 合计 小計 小计 総計 总计 總計 합계 소계"
     ),
     Figure.AVERAGE: (
         "average averages avg mean mittelwert durchschnitt moyenne promedio media média "
-        "gemiddelde среднее 平均 평균"
+        "gemiddelde medel keskiarvo średnia среднее 平均 평균"
     ),
-    Figure.MINIMUM: "min minimum",
-    Figure.MAXIMUM: "max maximum",
-    Figure.MEDIAN: "median",
-    Figure.COUNT: "count n",
-    Figure.SPREAD: "sd std stdev stddev dev deviation var variance",
-    Figure.OTHER: (
-        "mode range skew skewness kurtosis correlation slope intercept percentile quartile"
+    Figure.STATISTIC: (
+        "min minimum mínimo max maximum máximo median mediana count n sd std stdev stddev dev "
+        "deviation var variance mode range skew skewness kurtosis correlation slope intercept "
+        "percentile quartile"
     ),
+    Figure.HINT: "all overall",
 }
 _FIGURE_BY_WORD = {word: figure for figure, words in _WORDS.items() for word in words.split()}
 _QUALIFIER = re.compile(
-    r"grand|overall|sub|sous|general|général|geral|standard|st|lower|upper|\d+(?:st|nd|rd|th)"
+    r"grand|sub|sous|general|général|geral|standard|st|lower|upper|forward|\d+(?:st|nd|rd|th)"
 )
-_INTRODUCES_A_GROUP = re.compile(r"for|of|für|de|du|del|\d{4}")
+_INTRODUCES_A_GROUP = re.compile(r"\W*\w+(?::| - | (?:for|of|für|de|du|del|q\d|\d{4})\b)")
 _WORD = re.compile(r"\w+")
 
 
-@dataclass(frozen=True)
-class Label:
-    figure: Figure
-    is_bare: bool  # "Grand total"
-    is_explicit: bool  # that, or "Harbour Total"; not "Total Fitness"
-
-
-def read_label(text: str, neighbours: Container[str]) -> Label | None:
-    """`neighbours` are the column's other texts: "Total North" is explicit among Norths."""
-    words = _WORD.findall(text.lower()) if len(text) < 80 else []
+def read_label(text: str, neighbours: Container[str]) -> Figure:
+    """`neighbours` are the column's other texts: "Total North" is a label among Norths."""
+    words = _WORD.findall(text.lower()) if len(text) < 80 else ["long"]
+    if not words:  # such as the stars of a ledger's subtotals
+        return Figure.HINT
     if _FIGURE_BY_WORD.keys().isdisjoint(words):
-        return None
-    figure = next(_FIGURE_BY_WORD[word] for word in words if word in _FIGURE_BY_WORD)
+        return Figure.NONE
+    figure = max(_FIGURE_BY_WORD.get(word, Figure.NONE) for word in words)
     if all(word in _FIGURE_BY_WORD or _QUALIFIER.fullmatch(word) for word in words):
-        return Label(figure, True, True)
-    if figure not in ADDITIVE:
-        return None
-    ends_in_sum = _FIGURE_BY_WORD.get(words[-1]) is Figure.SUM
+        return figure
+    if figure not in (Figure.SUM, Figure.AVERAGE):
+        return Figure.NONE
     first, last = text.rsplit(maxsplit=1)[0], text.split(maxsplit=1)[-1]
-    names_a_group = first != last and (first in neighbours or last in neighbours)
-    names_a_group |= words[0] in _FIGURE_BY_WORD and bool(_INTRODUCES_A_GROUP.fullmatch(words[1]))
-    return Label(figure, False, ends_in_sum or names_a_group)
+    is_label = (
+        _FIGURE_BY_WORD.get(words[-1]) is Figure.SUM
+        or (first != last and (first in neighbours or last in neighbours))
+        or (words[0] in _FIGURE_BY_WORD and _INTRODUCES_A_GROUP.match(text.lower()))
+    )
+    return figure if is_label else Figure.HINT

@@ -1,122 +1,141 @@
-"""A table as the search for totals sees it: numbers, labels, and rows that look out of place."""
+"""A table as the search for summaries sees it: its numbers, and each row's form and label."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from regcore.arrays import Bools, Floats, Ints
+from regcore.arrays import Array, Bools, Codes, Floats, Ints
 from regcore.data.columns.cells import Cells
 from regcore.data.dataset import Column, Kind
+from regcore.data.facts import SheetFacts
 from regcore.data.grid import TEXT
-from regcore.data.totals.labels import Figure, Label, read_label
+from regcore.data.totals.labels import Figure, read_label
 
-_SAMPLE_ROWS = 50
+_SAMPLE_ROWS = 50  # from each end
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
     numbers: Sequence[Floats]  # by column
-    labels: Sequence[Label]  # one for each distinct text that is a label
-    label_of_row: Ints  # an index into `labels`, or -1
-    is_odd: Bools  # has a word where the other rows have none like it, or lacks one
-    row_numbers: Ints  # on the sheet
-
-    @classmethod
-    def of(
-        cls,
-        table: Sequence[Cells | Column],
-        columns: Sequence[Column],
-        row_numbers: Ints,
-        margin: Cells | None,
-    ) -> "Rows":
-        """`columns` are `table`, typed. `margin` holds any words just left of the table."""
-        height = len(row_numbers)
-        labels: list[Label] = []
-        label_of_row: Ints = np.broadcast_to(np.intp(-1), height)
-        is_odd = np.zeros(height, bool)
-        if margin:
-            is_odd |= margin.is_text
-            if (found := _find_labels(margin, labels)) is not None:
-                label_of_row = found
-        for cells, column in zip(table, columns, strict=True):
-            if isinstance(cells, Cells) and (column.problems or column.kind is Kind.TEXT):
-                is_odd |= _odd_cells(cells, column)
-                if (found := _find_labels(cells, labels)) is not None:
-                    label_of_row = np.where(label_of_row < 0, found, label_of_row)
-        numbers = [column.values for column in columns if column.kind is Kind.NUMBER]
-        return cls(numbers, labels, label_of_row, is_odd, row_numbers)
+    keys: Sequence[Floats]  # the columns of dates or of repeated categories
+    row_numbers: Ints
+    figures: Codes  # what each row's label says
+    labels: Array  # a number that rows with the same label share
+    is_odd: Bools  # its form differs from its neighbours' in any way
+    is_apart: Bools  # in a way that is a sign by itself, beside a label
+    is_worded: Bools  # it has a word among numbers or dates
+    is_adrift: Bools  # it stands after a gap, and is odd in another way too
+    is_declared: Bools  # the workbook says that it is a summary
 
     def __len__(self) -> int:
-        return len(self.is_odd)
+        return len(self.row_numbers)
 
-    def label(self, row: int) -> Label | None:
-        return self.labels[index] if (index := self.label_of_row[row]) >= 0 else None
-
-    def says_sum(self, row: int) -> bool:
-        label = self.label(row)
-        return label is not None and label.figure is Figure.SUM
-
-    def at(self, rows: slice | Ints | int) -> Floats:
+    def at(self, rows: slice | Ints | list[int]) -> Floats:
         """Indexed [column, row]."""
         return np.array([column[rows] for column in self.numbers])
 
-    def independent(self, bits: Floats) -> Floats:
-        """The sum of the columns' evidence, which is NaN for none; indexed [column, trial].
-
-        Quantity, revenue and tax all add up when one does, so they count as their weakest.
-        """
-        weakest = np.full_like(bits, np.nan)
-        np.fmin.at(weakest, self._families, bits)
-        total: Floats = np.nansum(weakest, axis=0)
-        return total
+    def part(self, rows: slice | Bools) -> "Rows":
+        numbers, keys = ([column[rows] for column in part] for part in (self.numbers, self.keys))
+        signs = {name: sign[rows] for name, sign in vars(self).items() if type(sign) is np.ndarray}
+        return replace(self, numbers=numbers, keys=keys, **signs)
 
     @cached_property
-    def grains(self) -> Floats:
-        """For each column, what all its values are multiples of: round amounts add up easily."""
-        cents = 100 * np.nan_to_num(self.at(slice(_SAMPLE_ROWS)))
+    def scale(self) -> tuple[Floats, Floats]:
+        """For each column, the step between its possible values, and how widely they spread."""
+        sample = np.hstack([self.at(slice(_SAMPLE_ROWS)), self.at(slice(-_SAMPLE_ROWS, None))])
+        cents = 100 * np.nan_to_num(sample)
         is_whole = (np.abs(cents - cents.round()) < 1e-6) & (np.abs(cents) < 1e15)
-        whole = np.where(is_whole, cents.round(), 0).astype(np.int64)
-        grains: Floats = np.gcd.reduce(whole, axis=1, keepdims=True) / 100
-        return grains * is_whole.all(axis=1, keepdims=True)
-
-    @cached_property
-    def _families(self) -> Ints:
-        """For each column, the first that is proportional to it."""
-        sample = np.nan_to_num(self.at(slice(_SAMPLE_ROWS)))
-        sample /= np.linalg.norm(sample, axis=1, keepdims=True)
-        are_alike = (np.abs(sample @ sample.T) > 1 - 1e-7) | np.eye(len(sample), dtype=bool)
-        families: Ints = are_alike.argmax(axis=1)
-        return families
-
-    def part(self, rows: slice | Ints) -> "Rows":
-        numbers = [column[rows] for column in self.numbers]
-        return Rows(
-            numbers, self.labels, self.label_of_row[rows], self.is_odd[rows], self.row_numbers[rows]
-        )
+        steps = np.gcd.reduce(np.where(is_whole, cents.round(), 0).astype(np.int64), axis=1) / 100
+        # Without the extremes, which may be totals.
+        sample.sort()
+        present = np.count_nonzero(~np.isnan(sample), axis=1)[:, None]
+        ends = np.take_along_axis(sample, present * [1, 7] // 8, axis=1)
+        return (steps * is_whole.all(axis=1))[:, None], np.diff(ends)
 
 
-def _find_labels(cells: Cells, labels: list[Label]) -> Ints | None:
-    """Add the column's labels to `labels`, and give each row's index among them."""
-    known, indices = len(labels), [-1.0] * len(cells.texts)
+def rows_of(
+    table: Sequence[Cells | Column],
+    columns: Sequence[Column],
+    row_numbers: Ints,
+    margin: Cells | None,
+    facts: SheetFacts,
+) -> Rows:
+    """`columns` are `table`, typed. `margin` holds any words just left of the table."""
+    height = len(row_numbers)
+    is_odd, is_apart, is_worded, is_adrift, is_declared = np.zeros((5, height), bool)
+    figures, labels = np.zeros(height, np.uint8), np.zeros(height, np.int32)
+    keys, blank_keys = [], []
+    if margin:
+        is_apart |= margin.is_text
+        _read_labels(margin, figures, labels)
+    for cells, column in zip(table, columns, strict=True):
+        is_key = column is columns[0] or column.kind in (Kind.TEXT, Kind.DATE)
+        if is_key and 0 < column.missing <= height / 2:
+            blank_keys.append(np.isnan(column.values))
+        if column.kind is Kind.DATE or 1 < len(column.levels) <= (height + 2) / 3:
+            keys.append(column.values)
+            is_odd |= _is_lone_word(column)
+        if isinstance(cells, Cells) and (column.missing or column.levels):
+            _read_labels(cells, figures, labels)
+            is_word = np.isnan(column.values) & (cells.looks == TEXT)
+            is_worded |= is_word
+            is_apart |= is_word & is_key
+    for is_blank in blank_keys:
+        is_odd |= is_blank
+        if figures[is_blank].all():  # only labelled rows lack this key
+            is_apart |= is_blank & (figures == Figure.SUM)
+    is_odd |= is_worded | is_apart | (figures != Figure.NONE)
+    if row_numbers[-1] - row_numbers[0] >= height:
+        has_gap = np.diff(row_numbers, prepend=row_numbers[0]) > 1
+        has_gap &= has_gap.mean() < 0.4  # or the table is double spaced
+        is_adrift = has_gap & is_odd
+        is_apart |= has_gap
+    amounts = [column for column in columns if column.kind is Kind.NUMBER]
+    for row, share in _formula_shares(amounts, row_numbers, facts).items():
+        is_declared[row] = share > 0.5 or (share == 0.5 and (is_odd[row] or is_apart[row]))
+        is_apart[row] = True
+    for area in facts.totals_rows:
+        if any(area.left <= column.number <= area.right for column in columns):
+            is_declared[slice(*row_numbers.searchsorted([area.top, area.bottom + 1]))] = True
+    is_odd |= is_apart | is_declared
+    signs = figures, labels, is_odd, is_apart, is_worded, is_adrift, is_declared
+    return Rows([column.values for column in amounts], keys, row_numbers, *signs)
+
+
+def _read_labels(cells: Cells, figures: Codes, labels: Array) -> None:
+    """Into the arrays, for the rows that have no clearer label yet."""
     texts = set(cells.texts)
-    for position, (text, reading) in enumerate(zip(cells.texts, cells.readings, strict=True)):
-        if reading.look == TEXT and (label := read_label(text, texts)):
-            indices[position] = len(labels)
-            labels.append(label)
-    if len(labels) == known:
-        return None
-    return cells.spread(indices, np.full(len(cells.kinds), -1.0)).astype(np.intp)
+    by_text = [
+        float(read_label(text, texts) if reading.look == TEXT else Figure.NONE)
+        for text, reading in zip(cells.texts, cells.readings, strict=True)
+    ]
+    if any(by_text):
+        found = cells.spread(by_text, np.zeros(len(figures)))
+        is_clearer = (found > figures) & (figures <= Figure.HINT)
+        figures[is_clearer], labels[is_clearer] = found[is_clearer], 1 + cells.values[is_clearer]
 
 
-def _odd_cells(cells: Cells, column: Column) -> Bools:
-    missing, height = np.isnan(column.values), len(column.values)
-    is_odd: Bools = missing & (cells.looks == TEXT)
-    if column.kind in (Kind.TEXT, Kind.DATE) and 4 * column.missing <= height:
-        is_odd |= missing
-    if column.kind is Kind.TEXT and 3 * len(column.levels) <= height + 2:
-        counts = np.bincount(column.values[~missing].astype(np.intp))
-        if len(once := np.flatnonzero(counts == 1)):
-            is_odd |= np.isin(column.values, once)
-    return is_odd
+def _is_lone_word(column: Column) -> Bools | bool:
+    if not column.levels:
+        return False
+    counts = np.bincount(column.values[~np.isnan(column.values)].astype(np.intp))
+    return np.isin(column.values, once) if len(once := np.flatnonzero(counts == 1)) else False
+
+
+def _formula_shares(
+    amounts: Sequence[Column], row_numbers: Ints, facts: SheetFacts
+) -> dict[int, float]:
+    """For each row that has formulas over other rows, their share of its numbers."""
+    if not facts.summary_cells:
+        return {}
+    rows, columns = np.array(facts.summary_cells).T
+    formulas = Counter[int]()
+    for column in amounts:
+        positions = np.flatnonzero(np.isin(row_numbers, rows[columns == column.number]))
+        if len(positions) <= len(row_numbers) / 2:  # or they are what the column holds
+            formulas.update(positions.tolist())
+    filled = np.sum([~np.isnan(column.values[list(formulas)]) for column in amounts], axis=0)
+    return {row: n / max(1, filled[at]) for at, (row, n) in enumerate(formulas.items())}

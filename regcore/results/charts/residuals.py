@@ -81,7 +81,7 @@ def residual_columns(model: Model) -> list[str]:
     design = model.design
     return [
         column.name
-        for column in design.dataset.columns
+        for column in design.known_columns
         if column.name != design.outcome.factor.column
         and not column.refusal
         and (not column.missing or not np.isnan(column.values[design.used]).all())

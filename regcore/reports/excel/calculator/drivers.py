@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from regcore.data.dataset import Column, Kind
+from regcore.data.dates import DAYS_PER_YEAR, MONTHS
 from regcore.design.build import Design
 from regcore.design.encoding import Part
-from regcore.design.variables import DAYS_PER_YEAR, Variable
+from regcore.design.variables import Variable
 from regcore.reports.excel.calculator.steps import Steps
 from regcore.stats.typical import is_category
 from regcore.wording import as_typed
@@ -57,6 +58,9 @@ def read_driver(
         if column.kind is not Kind.TEXT:
             numbers = choice_list if is_number else steps.listing(name, choices)
             value = steps.formula(name, f"INDEX({numbers},{place})")
+        elif column.levels == MONTHS:  # a day in that month, for the calendar's functions
+            months = steps.listing(f"{name}, counted from 0", choices)
+            value = steps.formula(name, f"DATE(2001,1+INDEX({months},{place}),1)")
     else:
         value = steps.formula(name, f"IF(ISNUMBER({entry}),{entry},NA())")
 

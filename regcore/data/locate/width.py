@@ -1,5 +1,7 @@
 """Which columns a table spans."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from regcore.arrays import Bools, Codes
@@ -21,7 +23,9 @@ def current_region(looks: Codes, top: int, left: int) -> slice:
         span = wider
 
 
-def widen(grid: Grid, table: Region, span: slice, found: list[Region]) -> slice:
+def widen(
+    grid: Grid, table: Region, span: slice, found: list[Region], wanted: Collection[str]
+) -> slice:
     """Take in the rest of the header, and blocks beyond a spacer column that run alongside."""
     looks, first, last = grid.looks, int(table.rows[0]), int(table.rows[-1])
     top = first if table.header is None else table.header
@@ -30,16 +34,24 @@ def widen(grid: Grid, table: Region, span: slice, found: list[Region]) -> slice:
         used[other.columns] &= other.rows[-1] < top
     span = _run_around(used & (looks[:, top] != EMPTY), span)
 
+    def by_header(part: slice) -> dict[str, int]:
+        columns = np.arange(part.start, part.stop)
+        return {k: c for k, c in zip(row_keys(grid, columns, top), columns, strict=True) if k}
+
     def runs_alongside(block: slice) -> bool:
         if table.header is None and first and looks[block, first - 1].any():
             return False
         if table.header is not None:
-            ours, theirs = (
-                set(row_keys(grid, np.arange(part.start, part.stop), top)) - {""}
-                for part in (span, block)
-            )
-            if ours & theirs or 2 * len(theirs) < block.stop - block.start:
+            ours, theirs = map(by_header, (span, block))
+            if 2 * len(theirs) < block.stop - block.start:
                 return False
+            if shared := [key for key in ours if key in theirs]:
+                # A twin is another table, unless the model spans both and their rows pair up.
+                keys, twins = (grid.values[part[shared[0]], table.rows] for part in (ours, theirs))
+                is_paired = np.array_equal(keys, twins, equal_nan=True)
+                only = ours.keys() - theirs, theirs.keys() - ours
+                if not is_paired or any(part.isdisjoint(wanted) for part in only):
+                    return False
         filled = np.logical_or.reduce(looks[block])
         overhang = until_empty(looks[block, last + 1 :]).shape[1]
         return bool(filled[table.rows].mean() >= 0.75 and overhang <= len(table.rows) / 3)
