@@ -99,7 +99,7 @@ def _export(asked: argparse.Namespace) -> int:
     # Qt's offscreen platform has no fonts on Windows, where no display is needed anyway.
     create_application(*(["-platform", "offscreen"] if sys.platform == "linux" else []))
     library = Library()
-    moves = library.moves(project, landmarks)
+    moves = library.moves(project, landmarks) or {}
     if moves:
         print(describe(moves), file=sys.stderr)
     write_report(library, following(project, moves), asked.export)

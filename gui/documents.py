@@ -8,6 +8,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gui import dialogs
+from gui.clipboard import paste_cells
 from gui.preferences import Preferences
 from gui.reporting import write_report
 from gui.session import Session
@@ -41,8 +42,8 @@ class Documents(QObject):
     def open(self, path: Path) -> None:
         if path.suffix.lower() == SUFFIX:
             self._open_saved(path.absolute())
-        elif self.may_discard():
-            self._session.open(Project(Place(path.absolute())))
+        else:
+            self._open_place(Place(path.absolute()))
 
     def open_sample(self, sample: Sample) -> None:
         if self.may_discard():
@@ -52,12 +53,12 @@ class Documents(QObject):
         content = QApplication.clipboard().mimeData()
         if content and (files := [url for url in content.urls() if url.isLocalFile()]):
             self.open(Path(files[0].toLocalFile()))
-        elif not (text := QApplication.clipboard().text()):
-            self._session.warned.emit(
-                "There is nothing to paste; copy some cells in Excel first, with their headers."
-            )
-        elif self.may_discard():
-            self._session.open(Project(Place(text)))
+        else:
+            paste_cells(self._session, self._open_place, "some cells")
+
+    def _open_place(self, place: Place) -> None:
+        if self.may_discard():
+            self._session.open(Project(place))
 
     def may_close(self) -> bool:
         if any(isinstance(purpose, Path) for purpose in self._session.worker.purposes):
@@ -156,7 +157,7 @@ class Documents(QObject):
     def _keep_beside(self, data: Path, file: Path) -> None:
         names = (f"{file.stem} data{f' {n}' * (n > 1)}{data.suffix}" for n in count(1))
         copy = next(path for path in map(file.with_name, names) if not path.exists())
-        save(data.read_bytes(), copy)
+        save(data.read_bytes, copy)
         self._session.history.rewrite(lambda project: project.relocated(data, copy))
         self._session.refit()
         self.told.emit(

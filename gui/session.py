@@ -1,6 +1,6 @@
 """The open project and its results. Panels and pages talk to this, never to each other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from gui.state import edits
 from gui.state.history import History
-from gui.state.landmarks import Landmarks, Moves, describe, following, left_out_rows
+from gui.state.landmarks import UNCHECKED, Landmarks, Moves, describe, following
 from gui.state.library import Library, Result
 from gui.state.project import Place, Project
 from gui.worker import Worker, explain
@@ -46,6 +46,7 @@ class Session(QObject):
         self.saved: Project | None = self.project
         self.selection = NO_ROWS  # ascending row numbers
         self._gesture: object = None
+        self._unchecked = Landmarks()  # kept until there is a table to look for their rows in
 
     @property
     def project(self) -> Project:
@@ -86,7 +87,7 @@ class Session(QObject):
             self.history, self.file, self.is_open = History(project), file, True
             self.saved = project if is_saved and (file or project.data.path) else None
 
-        self._load(project, landmarks or Landmarks(), adopt, self.opened.emit)
+        self._load(project, landmarks or Landmarks(), () if file else None, adopt, self.opened.emit)
 
     def reload(self) -> None:
         sheet = self.project.data.sheet
@@ -96,10 +97,13 @@ class Session(QObject):
             self.history.rewrite(lambda p: p if p.data.sheet == sheet else p.without_row_numbers())
 
         steps = [step for step in self.history.steps if step.data.sheet == sheet]
-        self._load(self.project, self.landmarks(steps), forget_other_sheets_rows, lambda: None)
+        known = self.result.source.sheets if self.result.source else ()
+        self._load(
+            self.project, self.landmarks(steps), known, forget_other_sheets_rows, lambda: None
+        )
 
     def landmarks(self, projects: list[Project]) -> Landmarks:
-        return Landmarks.of(self.dataset, left_out_rows(projects)) if self.dataset else Landmarks()
+        return Landmarks.of(self.dataset, projects) if self.dataset else self._unchecked
 
     def change(self, project: Project, gesture: object = None) -> None:
         """Changes that share a `gesture`, such as one drag of a slider, are undone together."""
@@ -112,7 +116,12 @@ class Session(QObject):
             self.refit()
 
     def edit(self, spec: ModelSpec, gesture: object = None) -> None:
-        self.change(replace(self.project, spec=spec), gesture)
+        old, new, project = self.spec.options, spec.options, replace(self.project, spec=spec)
+        is_renumbered = (old.stack, old.unpivot) != (new.stack, new.unpivot)
+        if is_renumbered and new.exclude and new.exclude == old.exclude:
+            project = project.without_row_numbers()
+            self.warned.emit("The rows are now numbered anew, so none is left out by its number.")
+        self.change(project, gesture)
 
     def try_edit(self, make: Callable[[], ModelSpec]) -> None:
         """For typed input. Until a mistake is mended, it stands in the place of the results."""
@@ -128,7 +137,17 @@ class Session(QObject):
 
     def read_from(self, place: Place) -> None:
         """Other cells of the same source."""
-        project = replace(self.project, data=place)
+        project, old, source = (
+            replace(self.project, data=place),
+            self.project.data,
+            self.result.source,
+        )
+        if (
+            source and old.sheet and old.sheet not in (*source.sheets, place.sheet)
+        ):  # it has been renamed
+            self.history.rewrite(lambda step: step.with_sheet_renamed(old, place.sheet))
+            self.reload()
+            return
         # A Table's name, or an address with a sheet in it, may lead to another sheet too.
         if place.sheet != self.project.data.sheet or (place.cells and not parse_area(place.cells)):
             project = project.without_row_numbers()
@@ -198,30 +217,42 @@ class Session(QObject):
         self,
         project: Project,
         landmarks: Landmarks,
+        known_sheets: Collection[str] | None,
         before: Callable[[], None],
         after: Callable[[], None],
     ) -> None:
-        library = Library()
+        """With `known_sheets`, a sheet that is gone is looked for under the other names."""
+        library, place = Library(), project.data
 
-        def work() -> tuple[Result, Moves]:
-            moves = library.moves(project, landmarks)
-            result = library.evaluate(following(project, moves))
+        def work() -> tuple[Result, str, Moves | None]:
+            name = "" if known_sheets is None else library.renamed_sheet(project, known_sheets)
+            found = project.with_sheet_renamed(place, name or place.sheet)
+            moves = library.moves(found, landmarks)
+            result = library.evaluate(following(found, moves or {}))
             # A file with no table may still have one on another sheet, or with other options.
             if not (result.dataset or (result.source and project.data.path)):
                 raise RegcoreError(result.problem)
-            return result, moves
+            return result, name, moves
 
-        def done(loaded: tuple[Result, Moves]) -> None:
-            result, moves = loaded
+        def done(loaded: tuple[Result, str, Moves | None]) -> None:
+            result, name, moves = loaded
             self.worker.drop("fit")
             self.library, self.is_loading, self.is_mistyped = library, False, False
             before()
-            self.history.rewrite(lambda step: following(step, moves))
+            self._unchecked = landmarks if moves is None else Landmarks()
+            self.history.rewrite(
+                lambda step: following(
+                    step.with_sheet_renamed(place, name or place.sheet), moves or {}
+                )
+            )
             self._accept(result)
             self.loaded.emit()
             after()
-            if moves:
-                self.warned.emit(describe(moves))
+            news = [f'Sheet "{place.sheet}" is gone, so "{name}" is read instead.'] if name else []
+            if moves or (moves is None and result.dataset):
+                news.append(describe(moves) if moves else UNCHECKED)
+            if news:
+                self.warned.emit(" ".join(news))
 
         def failed(error: Exception) -> None:
             self.is_loading = False

@@ -45,8 +45,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         print("There is not enough memory; use fewer rows or columns.", file=sys.stderr)
         return 2
-    except BrokenPipeError:  # as under `| head`; without this, exiting would fail again
+    except OSError as error:
+        # Without this, exiting would try to write the rest, and fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # as under `| head`
+            print(f"The result cannot be written ({error.strerror}).", file=sys.stderr)
+            return 2
     return 0
 
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from secrets import token_hex
 
@@ -23,9 +24,10 @@ def read_bytes(file: Path) -> bytes:
         return stream.read()
 
 
-def save(content: bytes, file: Path) -> None:
+def save(content: bytes | Callable[[], bytes], file: Path) -> None:
+    """Making the content may need the disk too, as a workbook's temporary sheets do."""
     try:
-        _replace(content, file.resolve())
+        _replace(content() if callable(content) else content, file.resolve())
     except PermissionError:
         raise SourceError(
             f"{file.name} is open in Excel or another program, or is read-only; close it, or "

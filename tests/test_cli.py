@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -103,3 +104,36 @@ def test_help_and_any_header_print_in_an_ascii_locale(tmp_path):
 def test_the_model_may_follow_an_option(run, book):
     status, printed, _ = run(book, "--json", "--sheet", "Data", "y = a")
     assert (status, json.loads(printed)["fit"][0]["model"]) == (0, "y = a")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no device that is always full")
+def test_a_full_output_gets_one_plain_line(book):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "regcore", "fit", book]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+
+
+def test_a_report_that_runs_out_of_disk_gets_one_plain_line(book):
+    resource = pytest.importorskip("resource")
+    done = subprocess.run(
+        [sys.executable, "-m", "regcore", "fit", book, "--report", book.with_name("out.xlsx")],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4_000, 4_000)),
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
+    assert "out.xlsx cannot be written" in done.stderr
+
+
+@pytest.mark.parametrize("size", [1e200, 1e-200])
+def test_a_driver_of_any_size_is_explained_and_reported(run, tmp_path, size):
+    frame, report = sales().dropna()[["a", "y"]], tmp_path / "out.xlsx"
+    frame.assign(a=frame.a * size).to_csv(path := tmp_path / "a.csv", index=False)
+    assert run(path, "--report", report)[0] == 0
+    row, expected = (
+        json.loads(run(path, "--json")[1])["coefficients"][1],
+        smf.ols("y ~ a", frame).fit(),
+    )
+    assert row["estimate"] * size == pytest.approx(expected.params["a"])
+    assert row["std_error"] * size == pytest.approx(expected.bse["a"])

@@ -25,4 +25,4 @@ def export_report(
             from gui.export.web_page import html_bytes as to_bytes
         case _:
             from regcore.reports.excel import workbook_bytes as to_bytes
-    save(to_bytes(outline_of(analysis, cases)), file)
+    save(lambda: to_bytes(outline_of(analysis, cases)), file)

@@ -85,11 +85,11 @@ class DataPage(QWidget):
         result = self._session.result
         if not self.isVisible():
             return
-        is_new = result.grid is not self.model.grid
+        is_new = result.shown is not self.model.grid
         if is_new:
             self.use_button.hide()
             self.model.deleteLater()
-            self.model = SheetModel(self, result.grid or Grid.blank(0, 0))
+            self.model = SheetModel(self, result.shown or Grid.blank(0, 0))
             set_model(self.view, self.model)
             self.view.selectionModel().selectionChanged.connect(self._report_selection)
             self.view.selectionModel().currentChanged.connect(self._show_reason)
@@ -118,7 +118,7 @@ class DataPage(QWidget):
         """As in Excel, a lone text above the table runs on over the empty cells beside it."""
         self.view.clearSpans()
         grid, dataset = self.model.grid, self._session.dataset
-        top = dataset.origin.area.top if dataset and dataset.origin.area else 0
+        top = area.top if dataset and (area := dataset.origin.table_area) else 0
         for at in np.flatnonzero(grid.row_numbers[:20] < top).tolist():
             filled = np.flatnonzero(grid.kinds[:, at]).tolist()
             if len(filled) == 1 and filled[0] < len(grid.kinds) - 1:
@@ -141,7 +141,7 @@ class DataPage(QWidget):
             and areas[0].bottom > areas[0].top + 1
             and areas[0].right > areas[0].left
         )
-        self.use_button.setVisible(is_block)
+        self.use_button.setVisible(is_block and not self.model.grid.homes)
         if dataset and areas:
             rows, chosen = dataset.row_numbers, np.zeros(len(dataset), bool)
             for area in areas:

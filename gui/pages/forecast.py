@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QApplication
-
 from gui import dialogs
+from gui.clipboard import paste_cells
 from gui.pages.page import Page
 from gui.pages.section import Items, Section, Tiles
 from gui.pages.what_if import WhatIf
@@ -56,12 +55,7 @@ class Batch(Card):
         session.changed.connect(self._refresh)
 
     def paste(self) -> None:
-        if text := QApplication.clipboard().text():
-            self._use(Place(text))
-        else:
-            self._session.warned.emit(
-                "There is nothing to paste; copy the new rows in Excel first, with their headers."
-            )
+        paste_cells(self._session, self._use, "the new rows")
 
     def items(self, analysis: Analysis) -> Items:
         try:

@@ -1,6 +1,7 @@
 """The findings, most serious first, each with its cells and its remedy."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from textwrap import fill
 
 from PySide6.QtCore import Qt
@@ -86,8 +87,13 @@ class FindingsPanel(QWidget):
 
     def _apply(self, remedy: Remedy) -> None:
         # A remedy rewrites the model that it was found in, and would undo any later change.
-        if not self._section.is_stale:
-            self._session.try_edit(lambda: self._session.spec.applying(remedy))
+        session = self._session
+        if self._section.is_stale:
+            return
+        if remedy.cells:
+            session.read_from(replace(session.project.data, cells=remedy.cells))
+        else:
+            session.try_edit(lambda: session.spec.applying(remedy))
 
 
 class FindingCard(Card):

@@ -1,11 +1,14 @@
-"""Tables and cells as text to paste into a sheet."""
+"""Tables and cells as text to paste into a sheet, and from one."""
 
 import csv
 import io
 from collections.abc import Iterable
 
+import numpy as np
+
 from regcore import progress
 from regcore.data.grid import NUMBER, Grid
+from regcore.data.markup import read_markup
 from regcore.results.table import Table
 
 Rows = Iterable[Iterable[object]]
@@ -39,4 +42,24 @@ def as_tab_separated(rows: Rows, decimal_mark: str) -> str:
     for row in rows:
         progress.report("Copying", 0.0)
         writer.writerow(map(cell, row))
+    return output.getvalue()
+
+
+def spreadsheet_as_text(xml: bytes) -> str:
+    """The visible cells of Excel's clipboard, in a form that is read back exactly."""
+    grid = next(iter(read_markup(xml.rstrip(b"\0"), "The clipboard").values()))
+    rows = np.flatnonzero(~np.isin(grid.row_numbers, grid.facts.hidden_rows))
+    columns = np.flatnonzero(~np.isin(grid.column_numbers, [*grid.facts.hidden_columns]))
+
+    def cell(column: int, row: int) -> str:
+        if grid.kinds[column, row] != NUMBER:
+            return grid.text(column, row)
+        text = repr(float(grid.values[column, row])).removesuffix(".0")
+        return f"{text}0" if text[-4:-3] == "." else text  # or 1.524 might be a thousand
+
+    output = io.StringIO()
+    writer = csv.writer(output, "excel-tab", lineterminator="\n")
+    for row in rows.tolist():
+        progress.report("Pasting", row / len(rows))
+        writer.writerow(cell(column, row) for column in columns.tolist())
     return output.getvalue()

@@ -1,64 +1,81 @@
 """Keeps the right rows left out when the sheet is sorted or rows are inserted.
 
-A row is left out by its number. Its landmark, a few of its values, finds it again.
+A row is left out by its number. Its landmark, the values that the models use, finds it again. A
+project file keeps only a digest of them.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from zlib import crc32
 
 import numpy as np
 
 from gui.state.project import Project
-from regcore.arrays import Ints
-from regcore.data.dataset import Column, Dataset, Kind
+from regcore.arrays import Floats, Ints
+from regcore.data.columns import level_key
+from regcore.data.dataset import Column, Dataset, Kind, Trouble
 from regcore.design.spec import ModelSpec
 from regcore.wording import row_listing
 
-Values = tuple[float | None, ...]
 Moves = Mapping[int, int | None]  # each row's new number, or None if it cannot be found
 
-_MOST_COLUMNS = 6
+BLANK = np.inf
+UNCHECKED = (
+    "The rows that you left out keep their numbers, but the table has changed too much to check "
+    "that they are still the same rows."
+)
 
 
 @dataclass(frozen=True)
 class Landmarks:
     headers: tuple[str, ...] = ()
-    rows: Mapping[int, Values] = field(default_factory=dict)
+    rows: Mapping[int, tuple[float, ...] | str] = field(default_factory=dict)  # values, or a digest
+    is_format_1: bool = False  # whose values are as Regcore 0.1.0 read them
 
     @classmethod
-    def of(cls, dataset: Dataset, rows: Collection[int]) -> "Landmarks":
-        numeric = [c for c in dataset.columns if c.kind in (Kind.NUMBER, Kind.DATE)]
-        # The last ones, since that is where the outcome usually is.
-        columns = numeric[-_MOST_COLUMNS:]
+    def of(cls, dataset: Dataset, projects: Sequence[Project]) -> "Landmarks":
+        specs = [spec for project in projects for spec in (project.spec, *project.pinned)]
+        rows = [row for spec in specs for row in spec.options.exclude]
+        used = {dataset.find(name) for spec in specs for name in spec.columns}
+        columns = [column for column in dataset.columns if column in used]
         if not (rows and columns):
             return cls()
-        positions = np.flatnonzero(np.isin(dataset.row_numbers, list(rows)))
-        return cls(tuple(c.name for c in columns), _values(dataset, columns, positions))
+        positions = np.flatnonzero(np.isin(dataset.row_numbers, rows))
+        values = map(tuple, _values(columns, positions).tolist())
+        by_row = dict(zip(dataset.row_numbers[positions].tolist(), values, strict=True))
+        return cls(tuple(column.name for column in columns), by_row)
 
-    def moves(self, dataset: Dataset) -> Moves:
-        """Only the rows that are no longer where they were."""
-        columns = list(filter(None, map(dataset.find, self.headers)))
-        if not columns:
-            return dict.fromkeys(self.rows)
-        shared = [i for i, header in enumerate(self.headers) if dataset.find(header)]
-        wanted = {row: tuple(values[i] for i in shared) for row, values in self.rows.items()}
-        last = np.array([values[-1] for values in wanted.values()], float)
-        likely = np.isin(columns[-1].values, last) | np.isnan(columns[-1].values)
-        now = _values(dataset, columns, np.flatnonzero(likely))
-        free: dict[Values, list[int]] = {}
-        for row, values in reversed(now.items()):
-            if wanted.get(row) != values:
-                free.setdefault(values, []).append(row)
+    def digests(self, places: Sequence[int] | None = None) -> dict[int, str]:
+        """`places` are among the headers, where only some are to count."""
         return {
-            row: free[values].pop() if free.get(values) else None
-            for row, values in wanted.items()
-            if now.get(row) != values
+            row: mark
+            if isinstance(mark, str)
+            else _digest(np.take(mark, places or range(len(mark))))
+            for row, mark in self.rows.items()
         }
 
+    def moves(self, dataset: Dataset) -> Moves | None:
+        """Only the rows that are no longer where they were; None if there is no way to tell."""
+        found = {at: c for at, name in enumerate(self.headers) if (c := dataset.find(name))}
+        if self.is_format_1:
+            found = {at: column for at, column in found.items() if _is_plain(column)} or found
+        is_digested = any(isinstance(mark, str) for mark in self.rows.values())
+        if len(found) < (len(self.headers) if is_digested else 1):
+            return None
 
-def left_out_rows(projects: Iterable[Project]) -> set[int]:
-    specs = (spec for project in projects for spec in (project.spec, *project.pinned))
-    return {row for spec in specs for row in spec.options.exclude}
+        def digests_at(positions: Ints) -> dict[int, str]:
+            digests = map(_digest, _values(list(found.values()), positions))
+            return dict(zip(dataset.row_numbers[positions].tolist(), digests, strict=True))
+
+        wanted = self.digests(list(found))
+        now = digests_at(np.flatnonzero(np.isin(dataset.row_numbers, list(wanted))))
+        moved = {row: digest for row, digest in wanted.items() if now.get(row) != digest}
+        free: dict[str, list[int]] = {digest: [] for digest in moved.values()}
+        for row, digest in digests_at(np.arange(len(dataset) if moved else 0)[::-1]).items():
+            if digest in free and wanted.get(row) != digest:
+                free[digest].append(row)
+        return {row: free[digest].pop() if free[digest] else None for row, digest in moved.items()}
 
 
 def following(project: Project, moves: Moves) -> Project:
@@ -82,7 +99,22 @@ def describe(moves: Moves) -> str:
     return " ".join(sentences)
 
 
-def _values(dataset: Dataset, columns: list[Column], positions: Ints) -> dict[int, Values]:
+def _values(columns: list[Column], positions: Ints) -> Floats:
+    """Indexed [row, column]. A category goes by its name, since its code depends on the others."""
     table = np.column_stack([column.values[positions] for column in columns])
-    rows = np.where(np.isnan(table), np.array(None), table).tolist()
-    return dict(zip(dataset.row_numbers[positions].tolist(), map(tuple, rows), strict=True))
+    for column, values in zip(columns, table.T, strict=True):
+        if column.levels:
+            names = np.array([crc32(level_key(x).encode(errors="replace")) for x in column.levels])
+            present = ~np.isnan(values)
+            values[present] = names[values[present].astype(np.intp)]
+    return np.where(np.isnan(table), BLANK, table + 0.0)  # NaN and 0 each have several forms
+
+
+def _digest(values: Floats) -> str:
+    return sha256(values.astype("<f8").tobytes()).hexdigest()[:16]
+
+
+def _is_plain(column: Column) -> bool:
+    """Whether its cells are simply numbers, which every version reads alike."""
+    is_untroubled = all(problem.trouble is Trouble.BLANK for problem in column.problems)
+    return column.kind is Kind.NUMBER and is_untroubled and column.decimal != "comma"

@@ -8,7 +8,7 @@ from pathlib import Path
 from gui.state.landmarks import Landmarks, Moves
 from gui.state.project import Place, Project
 from regcore.analysis import Analysis
-from regcore.data.dataset import Dataset
+from regcore.data.dataset import Dataset, Kind
 from regcore.data.grid import Grid
 from regcore.data.options import ReadOptions
 from regcore.data.reading import read_source
@@ -17,6 +17,7 @@ from regcore.design.options import Options
 from regcore.design.resolve import resolve
 from regcore.design.spec import ModelSpec
 from regcore.errors import ModelError, RegcoreError
+from regcore.wording import name_key
 
 Stamp = tuple[int, int] | None
 
@@ -31,6 +32,11 @@ class Result:
     dataset: Dataset | None = None
     analysis: Analysis | None = None
     problem: str = ""
+
+    @property
+    def shown(self) -> Grid | None:
+        """The sheet, or the table as it was turned or joined."""
+        return (self.dataset and self.dataset.origin.rearranged) or self.grid
 
     def require_analysis(self) -> Analysis:
         if self.analysis is None:
@@ -60,22 +66,42 @@ class Library:
                         result.grid = result.source.grid(sheet[0], project.spec.options.reading)
         return result
 
-    def moves(self, project: Project, landmarks: Landmarks) -> Moves:
-        """Where the rows that were left out are now."""
+    def moves(self, project: Project, earlier: Landmarks) -> Moves | None:
+        """Where the rows that were left out are now; None if there is no table to look in."""
         try:
-            return (
-                landmarks.moves(self.dataset(project.data, project.spec)) if landmarks.rows else {}
-            )
-        except RegcoreError:  # with no table, there is none to leave a wrong row out of
-            return dict.fromkeys(landmarks.rows)
+            return earlier.moves(self.dataset(project.data, project.spec)) if earlier.rows else {}
+        except RegcoreError:
+            return None
+
+    def renamed_sheet(self, project: Project, other_sheets: Collection[str] = ()) -> str:
+        """If the project's sheet is gone: the only new one that has the model's columns."""
+        place, spec = project.data, project.spec
+        with suppress(RegcoreError):
+            sheets = self.source(place).sheets
+            if not place.sheet or name_key(place.sheet) in map(name_key, sheets):
+                return ""
+            found = [
+                sheet
+                for sheet in sheets
+                if sheet not in other_sheets and self._has_model(replace(place, sheet=sheet), spec)
+            ]
+            return found[0] if len(found) == 1 else ""
+        return ""
+
+    def _has_model(self, place: Place, spec: ModelSpec) -> bool:
+        try:
+            columns = list(map(self.dataset(place, spec).find, spec.columns))
+        except RegcoreError:
+            return False
+        return all(column and column.kind is not Kind.EMPTY for column in columns)
 
     def suited(self, project: Project) -> Project:
         """With a fresh model, if the table lacks a column that the present one needs."""
-        with suppress(RegcoreError):
-            if not all(map(self.dataset(project.data, project.spec).find, project.spec.columns)):
-                reading = Options(**vars(project.spec.options.reading))
-                return replace(project, spec=ModelSpec(options=reading))
-        return project
+        reading = replace(project.spec.options.reading, unpivot="")
+        fresh = ModelSpec(options=Options(**vars(reading)))
+        if self._has_model(project.data, project.spec) or not self._has_model(project.data, fresh):
+            return project
+        return replace(project, spec=fresh)
 
     def dataset(self, place: Place, spec: ModelSpec) -> Dataset:
         reading = spec.options.reading
@@ -83,7 +109,8 @@ class Library:
         # A model that names other columns may be meant for another table on the sheet.
         if dataset is None or not all(map(dataset.find, spec.columns)):
             dataset = self._read(place, reading, spec.columns)
-            self._datasets = {(replace(place, sheet=dataset.origin.sheet), reading): dataset}
+            settled = replace(reading, unpivot=dataset.origin.unpivot)
+            self._datasets = {(replace(place, sheet=dataset.origin.sheet), settled): dataset}
             self._datasets[place, reading] = dataset
         return dataset
 
@@ -101,7 +128,9 @@ class Library:
     def source(self, place: Place) -> Source:
         if place.source not in self._sources:
             if isinstance(place.source, str):
-                self._sources[place.source] = TextSource(place.source, "the pasted cells")
+                self._sources[place.source] = TextSource(
+                    place.source, "the pasted cells", is_as_displayed=not place.is_exact
+                )
             else:
                 self.stamps = self.stamps | {place.source: stamp(place.source)}
                 self._sources[place.source] = open_source(place.source)

@@ -9,7 +9,7 @@ import numpy as np
 
 from regcore.arrays import Ints
 from regcore.data.addresses import Area, parse_area
-from regcore.data.audit import audit
+from regcore.data.audit import audit_cells
 from regcore.data.dataset import Column, Dataset
 from regcore.design.build import Design
 from regcore.findings import Finding
@@ -35,7 +35,7 @@ class Marks:
         return {column.number: column for column in self.dataset.columns}
 
     def standing(self, row: int, column: int) -> Standing:
-        area = self.dataset.origin.area
+        area = self.dataset.origin.table_area
         if not (area and area.top <= row <= area.bottom and column in self.columns):
             return Standing.OUTSIDE
         if row == self.dataset.origin.header_row:
@@ -80,7 +80,8 @@ class Marks:
     def _messages(self, column: Column) -> list[str]:
         if column.name not in self._audited:
             zero = self.design.options.zero if self.design else ()
-            self._audited[column.name] = [f.message for f in audit(self.dataset, column, zero)]
+            findings = audit_cells(self.dataset, column, zero)
+            self._audited[column.name] = [finding.message for finding in findings]
         return self._audited[column.name]
 
     @cached_property
@@ -94,7 +95,7 @@ def position_in(ascending: Ints, value: int) -> int | None:
 
 
 def areas_of(finding: Finding) -> list[Area]:
-    return list(filter(None, map(parse_area, finding.cells)))
+    return list(filter(None, map(parse_area, finding.cells_in_table or finding.cells)))
 
 
 def _message_about(row: int, findings: Iterable[Finding]) -> str:

@@ -15,6 +15,7 @@ class Place:
     source: Path | str  # a file, or the pasted text itself
     sheet: str = ""
     cells: str = ""
+    is_exact: bool = False  # pasted with every digit, and not as the cells were displayed
 
     @property
     def path(self) -> Path | None:
@@ -45,6 +46,10 @@ class Project:
         return self.with_each_spec(
             lambda spec: replace(spec, options=replace(spec.options, exclude=(), include=()))
         )
+
+    def with_sheet_renamed(self, old: Place, name: str) -> "Project":
+        is_there = (self.data.source, self.data.sheet) == (old.source, old.sheet)
+        return replace(self, data=replace(self.data, sheet=name)) if is_there else self
 
     def relocated(self, old: Path, new: Path) -> "Project":
         def moved(place: Place) -> Place:

@@ -4,14 +4,14 @@ import json
 from pathlib import Path
 from typing import Any, TypeVar
 
-from gui.state.landmarks import Landmarks
+from gui.state.landmarks import BLANK, Landmarks
 from gui.state.project import Place, Project, model_text, parse_spec
 from regcore import limits
 from regcore.design.spec import ModelSpec
 from regcore.errors import ModelError, SourceError
 
 SUFFIX = ".regcore"
-VERSION = 1
+VERSION = 2
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ def encode_project(project: Project, landmarks: Landmarks, file: Path) -> bytes:
         "model": _spec_json(project.spec),
         "pinned": list(map(_spec_json, project.pinned)),
         "forecast": project.cases and _place_json(project.cases, file.parent),
-        "landmarks": landmarks.rows and {"headers": landmarks.headers, "rows": landmarks.rows},
+        "landmarks": landmarks.rows and {"headers": landmarks.headers, "rows": landmarks.digests()},
     }
     text = json.dumps(_filled(content), indent=2, ensure_ascii=False)
     return f"{text}\n".encode(errors="replace")
@@ -37,7 +37,7 @@ def read_project(file: Path) -> tuple[Project, Landmarks]:
         content = json.loads(file.read_bytes())
         if content["format"] != "regcore":
             raise ValueError(content["format"])
-        if _typed(content["version"], int) > VERSION:
+        if (version := _typed(content["version"], int)) > VERSION:
             raise SourceError(f"{file.name} is from a newer Regcore; update Regcore to open it.")
         project = Project(
             _place(content["data"], file.parent),
@@ -45,12 +45,20 @@ def read_project(file: Path) -> tuple[Project, Landmarks]:
             tuple(map(_spec, _typed(content.get("pinned", []), list))),
             _place(content["forecast"], file.parent) if "forecast" in content else None,
         )
-        return project, _landmarks(content.get("landmarks", {"headers": [], "rows": {}}))
+        return project, _landmarks(content.get("landmarks", {"headers": [], "rows": {}}), version)
     except OSError as error:
         raise SourceError(
             f"{file} cannot be opened ({error.strerror}); check its name and folder."
         ) from None
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, ModelError):
+    except (
+        ValueError,
+        ArithmeticError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+        ModelError,
+    ):
         raise SourceError(
             f"{file.name} is damaged or is not a Regcore project; open its workbook instead."
         ) from None
@@ -63,12 +71,14 @@ def _place_json(place: Place, folder: Path) -> dict[str, Any]:
         source = {
             "path": (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
         }
-    return _filled(source | {"sheet": place.sheet, "cells": place.cells})
+    return _filled(source | {"sheet": place.sheet, "cells": place.cells, "exact": place.is_exact})
 
 
 def _place(content: Any, folder: Path) -> Place:
     source = folder / content["path"] if "path" in content else _typed(content["pasted"], str)
-    return Place(source, _text(content, "sheet"), _text(content, "cells"))
+    return Place(
+        source, _text(content, "sheet"), _text(content, "cells"), content.get("exact") is True
+    )
 
 
 def _spec_json(spec: ModelSpec) -> dict[str, Any]:
@@ -79,15 +89,20 @@ def _spec(content: Any) -> ModelSpec:
     return parse_spec(_typed(content["text"], str), _text(content, "options"))
 
 
-def _landmarks(content: Any) -> Landmarks:
+def _landmarks(content: Any, version: int) -> Landmarks:
     headers = tuple(_typed(header, str) for header in content["headers"])
-    rows = {
-        int(row): tuple(
-            None if v is None else float(v) for _, v in zip(headers, values, strict=True)
+    rows = {int(row): mark for row, mark in content["rows"].items()}
+    if not all(0 < row <= limits.ROWS for row in rows):
+        raise ValueError(rows)
+    if version > 1:
+        return Landmarks(headers, {row: _typed(digest, str) for row, digest in rows.items()})
+    values = {
+        row: tuple(
+            BLANK if v is None else float(v) + 0.0 for _, v in zip(headers, mark, strict=True)
         )
-        for row, values in content["rows"].items()
+        for row, mark in rows.items()
     }
-    return Landmarks(headers, rows)
+    return Landmarks(headers, values, is_format_1=True)
 
 
 def _filled(content: dict[str, Any]) -> dict[str, Any]:

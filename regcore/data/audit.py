@@ -58,6 +58,11 @@ def audit(dataset: Dataset, column: Column, zero: Collection[str]) -> Iterator[F
         each = "13 evenly spaced periods" if column.periods == 13 else "weeks"
         message = f'"{column.name}" is read as years of {each}, each shown as its first day.'
         yield Finding("periods", Severity.NOTE, message, dataset.whole_column(column))
+    yield from audit_cells(dataset, column, zero)
+
+
+def audit_cells(dataset: Dataset, column: Column, zero: Collection[str]) -> Iterator[Finding]:
+    """One finding for each of the column's problems."""
     for problem in column.problems:
         cells = dataset.cells(column, problem.positions)
         if column.name in zero and problem.trouble in MEANS_ZERO:

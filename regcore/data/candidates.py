@@ -1,16 +1,19 @@
 """The tables that a source holds: which one is meant, and what to say about the others."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
+from math import isclose
 
 import numpy as np
 
 from regcore.data.addresses import Area
 from regcore.data.dataset import tidy
-from regcore.data.grid import TEXT, Grid
+from regcore.data.grid import NUMBER, TEXT, Grid
 from regcore.data.locate import Region
 from regcore.data.locate.headers import says_not_actual, title_above
+from regcore.data.locate.output import SavedFit
 from regcore.data.tables import header_names
 from regcore.findings import Finding, Remedy, Severity
 from regcore.wording import listing, name_key
@@ -118,3 +121,24 @@ def _could_be_one(ours: Candidate, theirs: Candidate) -> bool:
     upper, lower = sorted([ours.region, theirs.region], key=lambda region: int(region.rows[0]))
     is_apart = lower.header is not None and lower.header > upper.rows[-1] + 1
     return not is_apart and np.array_equal(upper.columns, lower.columns)
+
+
+def saved_model(
+    candidates: list[Candidate], fits: Iterable[SavedFit]
+) -> tuple[Candidate | None, tuple[str, ...]]:
+    """The table of a regression that the workbook holds, with its outcome and any drivers named.
+
+    The output does not name its outcome, but its total sum of squares is that column's alone.
+    """
+    for fit, table in product(fits, (table for table in candidates if not table.is_hidden)):
+        grid, region = table.grid, table.region
+        for name, column in zip(header_names(grid, region), region.columns, strict=True):
+            rows = region.rows[grid.kinds[column, region.rows] == NUMBER][: fit.rows]
+            squares = fit.rows * grid.values[column, rows].var() if len(rows) > 2 else 0.0
+            if squares and isclose(squares, fit.squares, rel_tol=1e-7):
+                is_named = table.keys.issuperset(map(name_key, fit.drivers))
+                # Of twins on its sheet, the one that naming these columns would choose.
+                neighbours = [other for other in candidates if other.grid is grid]
+                best = best_of(neighbours, table.keys, are_cases=False) if table.keys else table
+                return best, (name, *(fit.drivers if is_named else []))
+    return None, ()

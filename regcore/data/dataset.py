@@ -91,6 +91,7 @@ class Origin:
     header_row: int | None = None
     rearranged: Grid | None = None  # the table as it was read, if turned, unpivoted or stacked
     unpivot: str = ""  # the name that its values were given
+    saved_model: tuple[str, ...] = ()  # the outcome and any drivers of a regression in the workbook
 
     @property
     def table_area(self) -> Area | None:

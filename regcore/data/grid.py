@@ -38,7 +38,7 @@ ERROR: Final = 5  # among `looks`, also a marker such as "n/a"
 UNCALCULATED: Final = 6  # a formula that was saved without a result
 
 _MARKER = re.compile(
-    r"n/?a|n\.a\.?|n/d|k\.a\.|nan|nat|null|<na>|\\n|missing|[-+]?inf(?:inity)?|[-\u2013\u2014?.]+"
+    r"n/?a|n\.a\.?|n/d|k\.a\.|nan|nat|null|<na>|\\n|missing|[-+]?inf(?:inity)?|[-\u2013\u2014?.:]+"
     r"|#(?:n/[ad]|nv|div/0!|[^\W\d]+[!?]|¡.+!|¿.+\?|getting_data|#+)|err:\d{3}"
 )
 _TRUTH = dict.fromkeys(["true", "wahr", "vrai", "verdadero"], 1.0) | dict.fromkeys(

@@ -8,13 +8,14 @@ import numpy as np
 
 from regcore import limits
 from regcore.data.addresses import Area, parse_area
-from regcore.data.candidates import Candidate, best_of, other_tables
+from regcore.data.candidates import Candidate, best_of, other_tables, saved_model
 from regcore.data.columns import read_column
 from regcore.data.dataset import Column, Dataset, Origin
 from regcore.data.facts import ExcelTable
 from regcore.data.grid import Grid
 from regcore.data.locate import Region, Search, find_tables
 from regcore.data.locate.headers import row_keys
+from regcore.data.locate.output import SavedFit, saved_fits
 from regcore.data.options import ReadOptions
 from regcore.data.shapes import Shape, shape_of
 from regcore.data.tables import column_cells, header_names, read_region
@@ -50,13 +51,16 @@ def read_source(
     keys = {name_key(name) for name in wanted}
     headers = "no" if table and not table.has_header else options.headers
     search = Search(keys, headers, bool(area), bool(area), are_cases=bool(like), is_file=True)
-    candidates = []
+    candidates, fits = [], list[SavedFit]()
     for name in source.sheets if sheet is None or options.stack else [sheet]:
         grid = source.grid(name, options)
         grid = grid.crop(area) if area else grid
         hidden = name in source.hidden
         candidates += [Candidate(name, grid, found, hidden) for found in find_tables(grid, search)]
-    dataset = _read_best(candidates, Origin(source.name, sheet or "", area), search, options, like)
+        fits += () if wanted or grid.is_text_file else saved_fits(grid)
+    best, model = saved_model(candidates, fits)
+    origin = Origin(source.name, sheet or "", area, saved_model=model)
+    dataset = _read_best(candidates, origin, search, options, like, best)
     findings = list(source.caveats(dataset))
     if area and not dataset.origin.rearranged:
         findings += _rows_below(source.grid(dataset.origin.sheet, options), area, dataset, search)
@@ -131,13 +135,14 @@ def _read_best(
     search: Search,
     options: ReadOptions,
     like: Sequence[Column] = (),
+    best: Candidate | None = None,
 ) -> Dataset:
     if not (choices := [c for c in candidates if origin.sheet in ("", c.sheet)]):
         raise SourceError(
             f"There is no table in {origin}; Regcore needs a row of headers with rows of "
-            "values under it, and a regression's own output is not one."
+            "values under it. The output of a regression does not count."
         )
-    best = best_of(choices, search.wanted, are_cases=bool(like))
+    best = best or best_of(choices, search.wanted, are_cases=bool(like))
     shape = shape_of(best, candidates, search, options) if search.may_turn else Shape(best, [best])
     table, first = shape.table, shape.sources[0]
     origin = replace(origin, sheet=table.sheet)

@@ -28,9 +28,10 @@ def resolve(dataset: Dataset, spec: ModelSpec) -> tuple[ModelSpec, list[Finding]
         taken = (outcome.column if outcome else "", options.weights, options.se.cluster)
         free = [column for column in dataset.visible_columns if column.name not in taken]
         usable, findings = _usable_columns(dataset, free, options)
-        if hidden := len(dataset.columns) - len(dataset.visible_columns):
-            message = f"Hidden columns are used only if the model names them ({hidden:,} here)."
-            findings.append(Finding("column_unused", Severity.NOTE, message))
+        if not outcome and (saved := _saved_columns(dataset, usable, options.method)):
+            outcome, usable = Factor(saved[0].name), saved[1:] or usable
+            message = f'"{outcome.column}" is the outcome of a regression saved in the workbook.'
+            findings.append(Finding("saved_regression", Severity.NOTE, message))
         outcome = outcome or Factor(_default_outcome(usable, options.method).name)
         terms = tuple(Term((Factor(c.name),)) for c in usable if c.name != outcome.column)
         if not terms:
@@ -118,7 +119,18 @@ def _usable_columns(
             findings.append(Finding("column_unused", Severity.NOTE, message, cells))
         else:
             usable.append(column)
+    if hidden := len(dataset.columns) - len(dataset.visible_columns):
+        message = f"Hidden columns are used only if the model names them ({hidden:,} here)."
+        findings.append(Finding("column_unused", Severity.NOTE, message))
     return usable, findings
+
+
+def _saved_columns(dataset: Dataset, usable: list[Column], method: Method) -> list[Column]:
+    """The outcome and the drivers of the ToolPak's regression, as far as they can be used."""
+    columns = [dataset.find(name) for name in dataset.origin.saved_model]
+    if not columns or columns[0] not in usable or method is Method.LOGISTIC:
+        return []
+    return [column for column in columns if column and column in usable]
 
 
 def _default_outcome(usable: list[Column], method: Method) -> Column:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from regcore.arrays import Floats
+from regcore.arrays import Floats, deviation
 from regcore.data.dataset import Column, Kind
 from regcore.data.dates import DAYS_PER_YEAR
 from regcore.design.terms import Term
@@ -182,12 +182,12 @@ class _Driver:
 
     def _step(self) -> float:
         """1 if that gives a readable effect, and otherwise a power of ten that suits the column."""
-        natural = 10.0 ** floor(log10(max(float(self.values.std()), 1e-300)))
+        natural = 10.0 ** floor(log10(max(deviation(self.values), 1e-300)))
         if np.ptp(self.values) <= 2 and (self.values % 1).any():
             return natural
-        deviation = self.model.fit.factorisation.deviations[-1]
+        scatter = self.model.fit.factorisation.deviations[-1]
         is_relative = is_in_percent(self.model) or self.model.design.outcome.event
-        is_readable = deviation / natural >= (0.05 if is_relative else 0.5)
+        is_readable = scatter / natural >= (0.05 if is_relative else 0.5)
         return 1.0 if is_readable or natural < 1 else natural
 
 

@@ -1,6 +1,8 @@
 """Small tables, and ways to save and read them."""
 
 import csv
+import re
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -75,3 +77,58 @@ def contents(dataset):
 
 def cells_of(findings, code):
     return [cell for finding in findings if finding.code == code for cell in finding.cells]
+
+
+def edit_xlsx(path, change):
+    """Calls a function on the first sheet, and saves the file."""
+    book = openpyxl.load_workbook(path)
+    change(book.active)
+    book.save(path)
+    return path
+
+
+def rewrite_zip(path, part, change):
+    """Passes the bytes of one part of a workbook through a function."""
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    parts[part] = change(parts[part])
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return path
+
+
+def with_results(path, result):
+    """Gives each formula a saved result, as Excel would and openpyxl does not."""
+    empty, filled = re.compile(rb"</f><v ?/>|</f><v></v>"), b"</f><v>%r</v>" % result
+    return rewrite_zip(path, "xl/worksheets/sheet1.xml", lambda xml: empty.sub(filled, xml))
+
+
+def slopes(rows):
+    """Of the last cell on the two before it, the intercept first."""
+    numbers = np.array([row[-3:] for row in rows], float)
+    return np.linalg.lstsq(np.c_[np.ones(len(rows)), numbers[:, :2]], numbers[:, 2])[0]
+
+
+def estimates(analysis):
+    return analysis.table("coefficients")["estimate"]
+
+
+def finding(analysis, code):
+    [found] = (each for each in analysis.findings if each.code == code)
+    return found
+
+
+def xml_spreadsheet(rows, columns=""):
+    """As Excel puts cells on the clipboard."""
+
+    def cell(value):
+        kind = "String" if isinstance(value, str) else "Number"
+        return f'<Cell><Data ss:Type="{kind}">{value}</Data></Cell>'
+
+    space = "urn:schemas-microsoft-com:office:spreadsheet"
+    table = "".join(f"<Row>{''.join(map(cell, row))}</Row>" for row in rows)
+    return (
+        f'<?xml version="1.0"?><Workbook xmlns="{space}" xmlns:ss="{space}">'
+        f'<Worksheet ss:Name="Data"><Table>{columns}{table}</Table></Worksheet></Workbook>'
+    ).encode()

@@ -2,6 +2,7 @@
 
 import datetime as dt
 
+import numpy as np
 import pytest
 
 import regcore
@@ -11,7 +12,7 @@ from regcore.data.options import ReadOptions
 from regcore.data.reading import read_cases
 from regcore.data.usable import why_unusable
 from regcore.design.spec import ModelSpec
-from tests.data.tables import cells_of, from_range, values
+from tests.data.tables import cells_of, estimates, from_range, values
 
 
 def table(cells, name="x"):
@@ -47,6 +48,14 @@ def days(read):
         (["1.5e3", "2E-2", ".5", "5."], [1500, 0.02, 0.5, 5]),
         (["\uff11\uff0c\uff12\uff13\uff14\uff0e\uff15", "\u200e7", "8\u200b"], [1234.5, 7, 8]),
         (["'12", '="13"', 14], [12, 13, 14]),
+        (["1.2k", "950", "3.1K", "2k"], [1200, 950, 3100, 2000]),
+        ([500, "5k", 700], [500, 5000, 700]),
+        (["297K", "1.5M", "2B"], [297e3, 1.5e6, 2e9]),
+        (["950k", "1.25m", "2bn"], [950e3, 1.25e6, 2e9]),
+        (["£1.2m", "(£30k)", "£2bn"], [1.2e6, -30e3, 2e9]),
+        (["1,2 Mio. €", "12 k€", "900 €"], [1.2e6, 12e3, 900]),
+        (["3.5 m", "4 m", "12m"], [3.5, 4, 12]),
+        (["3 km", "4 km", "12km"], [3, 4, 12]),
         (["39 mm", "40.5 mm", "41mm"], [39, 40.5, 41]),
         (["6:00", "12:00:00", dt.time(18)], [0.25, 0.5, 0.75]),
         (["6:00 AM", "12:00 pm", "6:00 PM"], [0.25, 0.5, 0.75]),
@@ -73,8 +82,9 @@ def test_numbers_stored_as_text(cells, expected):
         ([5, "<3", 7, 9], [5, None, 7, 9]),
         ([5, "1O", 7, 9], [5, None, 7, 9]),
         ([5, "1.2.3", 7, 9], [5, None, 7, 9]),
-        ([500, "5k", 700, 900], [500, None, 700, 900]),
-        (["1.2k", "950", "3.1k", "2k"], [1.2, None, 3.1, 2]),
+        ([500, "5 kg", 700, 900], [500, None, 700, 900]),
+        ([5, "12B", 7, 9], [5, None, 7, 9]),
+        (["1.2M", "1.4", "3.1M", "2M"], [1.2e6, None, 3.1e6, 2e6]),
         ([5, "8:30", 7, 9], [5, None, 7, 9]),
         ([5, "99 - Refused", 7, 9], [5, None, 7, 9]),
         ([5, "6%", 7, 9], [5, None, 7, 9]),
@@ -130,6 +140,10 @@ def test_spellings_of_a_category_are_merged_and_named():
         (["Yes", "Y", "no", "N", "Yes", "no", 1], ("no", "Yes")),
         (["ja", "nein", "ja", "J"], ("ja", "nein")),
         (["X", "Y", "Yes", "N"], ("N", "X", "Y", "Yes")),
+        (["1. Low", "1. Low", "1. Low", "1. Low", "2. High"], ("1. Low", "2. High")),
+        (["1 Low", "1 Low", "1 Low", "1 Low", "2 High"], ("1 Low", "2 High")),
+        (["20-", "30-", "20-", "30-"], ("20-", "30-")),
+        (["1B", "2B", "3B", "1B"], ("1B", "2B", "3B")),
         (["4WD", "2WD", "4WD"], ("2WD", "4WD")),
         (["18-24", "25-34", "35+"], ("18-24", "25-34", "35+")),
         (["Jan 15", "Jan 16", "Jan 17"], ("Jan 15", "Jan 16", "Jan 17")),
@@ -262,7 +276,10 @@ def test_labels_on_each_groups_first_row_get_advice():
 @pytest.mark.parametrize(
     ("fitted", "new", "expected"),
     [
-        (["10k", "30k", "20k"], ["50k", "50m", 40], [50, None, 40]),
+        (["10k", "30k", "20k"], ["50k", "0.5m", 900], [50e3, 500e3, 900]),
+        (["10 kg", "30 kg", "20 kg"], ["50 kg", "50 lb", 40], [50, None, 40]),
+        ([10, -999, 20, -999, 30], [15, -999], [15, None]),
+        ([10, False, 20, 30], [15, False], [15, None]),
         (["$10", "$30", "$20"], ["€5", "€6", "$7"], [None, None, 7]),
         ([10, 30, 20], ["5 lb", "6 lb"], [None, None]),
         ([10, 30, 20], ["$5", "$6"], [5, 6]),
@@ -311,3 +328,85 @@ def test_a_week_is_its_monday():
 
 def test_na_beside_europe_is_north_america():
     assert column(["Europe", "NA", "Asia"] * 2).levels == ("Asia", "Europe", "NA")
+
+
+@pytest.mark.parametrize("false", [False, "FALSE"])
+def test_false_among_amounts_is_no_value(false):
+    read = column([false, 181.5, false, false, 178.0, false])
+    assert (read.kind, values(read)) == (Kind.NUMBER, [None, 181.5, None, None, 178, None])
+    assert troubles(read)[Trouble.MARKER] == [0, 2, 3, 5]
+    assert values(column([1, False, 0, 1, True])) == [1, 0, 0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("others", "code", "is_missing"),
+    [
+        ([80, 140, 250], -999, True),
+        ([21_000, 64_000, 9_000], -99, True),
+        ([-4.5, 3, 12], -9999.9, True),
+        ([34, 61, 18], 999, True),
+        ([-700, 400, 2_000], -999, False),
+        ([49, 99, 149], 999, False),
+        ([350, 720, 120], 999, False),
+        ([3, 5, 8], 99, False),
+    ],
+)
+def test_a_repeated_code_far_from_the_other_values_is_no_value(others, code, is_missing):
+    assert values(column([code, *others, code]))[::4] == [None if is_missing else code] * 2
+    assert values(column([code, *others]))[0] == code
+    assert values(column([code, *others, code], include=(2, 6)))[::4] == [code] * 2
+
+
+def test_years_of_birth_are_not_in_the_future():
+    assert days(column(["15/03/48", "16/03/71", "17/03/05"], "Date of birth"))[0] == "1948-03-15"
+    assert days(column([f"15/03/{year}" for year in (35, 48, 51, 70)]))[0] == "1935-03-15"
+    assert days(column(["15/03/48", "16/03/71", "17/03/05"], "Maturity"))[0] == "2048-03-15"
+
+
+def test_days_with_no_year_are_not_taken_for_years():
+    first = dt.date(2026, 1, 1)
+    for step, count in [(1, 31), (1, 60), (1, 365), (7, 40)]:
+        cells = [f"{first + dt.timedelta(step * n):%b-%d}" for n in range(count)]
+        assert "days with no year" in column(cells).refusal
+    for months in (["Dec"], ["Mar", "Jun", "Sep", "Dec"]):
+        assert not column([f"{month}-{year}" for year in range(10, 26) for month in months]).refusal
+
+
+def test_months_written_after_a_point():
+    assert days(column([1995.09, 1995.1, 1995.11], "Date")) == [
+        f"1995-{m:02}-01" for m in (9, 10, 11)
+    ]
+    assert column([1995.0, 1995.25, 1995.5], "Date").kind is Kind.NUMBER
+
+
+def test_thirteen_periods_or_weeks_are_evenly_spaced():
+    fitted = column([202411, 202412, 202413, 202501], "Period")
+    cases = read_cases(Grid.from_rows([[202502]]), [fitted], ReadOptions())
+    assert np.diff([*fitted.values, *cases.columns[0].values]) == pytest.approx([365.25 / 13] * 4)
+    assert days(column([202552, 202601, 202602], "Period")) == [
+        "2025-12-22",
+        "2025-12-29",
+        "2026-01-05",
+    ]
+
+
+def test_months_by_name_follow_the_calendar():
+    names = ["JAN", "February", "mar", "Apr", "January", "FEB", "Mar", "APR"]
+    data = {"Month": names, "y": [1, 5, 7, 2, 3, 7, 9, 6]}
+    analysis = regcore.fit(data, "y = month(Month)")
+    assert analysis.design.labels[1] == "month(Month): Feb"
+    assert estimates(analysis) == pytest.approx([2, 4, 6, 2])
+    assert analysis.predict({"Month": ["March", "apr"]})["prediction"] == pytest.approx([8, 4])
+
+
+@pytest.mark.parametrize(("shift", "warnings"), [(40, 1), (0, 0)])
+def test_spellings_with_outcomes_of_their_own_get_a_warning(shift, warnings):
+    codes = ["AAA", "Aaa", "Baa"] * 10
+    y = [n * n % 7 + shift * (code == "Aaa") for n, code in enumerate(codes)]
+    findings = regcore.fit({"Code": codes, "y": y}).findings
+    assert [finding.code for finding in findings].count("merged_codes") == warnings
+
+
+def test_a_bound_among_numbers_is_named():
+    findings = analyse(["<1"] * 20 + [1, 2, 3, 4] * 2, "y = x").findings
+    assert any("<1" in f.message for f in findings if f.severity == "warning")

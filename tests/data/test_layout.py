@@ -3,8 +3,11 @@
 import datetime as dt
 from itertools import zip_longest
 
+import numpy as np
 import pytest
+import statsmodels.api as sm
 
+import regcore
 from regcore.errors import SourceError
 from regcore.findings import Severity
 from tests.data.tables import (
@@ -16,6 +19,7 @@ from tests.data.tables import (
     names,
     records,
     save_xlsx,
+    summary,
 )
 
 ROWS = records()
@@ -57,8 +61,10 @@ LAYOUTS = {
     "a budget above": [["Budget"], HEADER, *records(12, 1), [], ["Actual"], HEADER, *ROWS],
     "an extract below": [HEADER, *ROWS, [], ["Top 3 stores"], HEADER, *ROWS[:3]],
     "pages of a plan": [["Plan"], HEADER, *ROWS[:5], [], ["Page 2"], HEADER, *ROWS[5:]],
-    "kinds of plan": [["Trial"], HEADER, *ROWS[:3], [], ["Basic plan"], HEADER, *ROWS[3:]],
-    "kinds of hotel": [["Luxury"], HEADER, *ROWS[:7], [], ["Budget"], HEADER, *ROWS[7:]],
+    "a title on each page": [["Sales"], HEADER, *ROWS[:5], [], ["Sales"], HEADER, *ROWS[5:]],
+    "a titled block below": [HEADER, *ROWS, [], ["Yearly figures"], HEADER, *records(5, 1)],
+    "a block under details": [HEADER, *ROWS, [], ["Unit", "EUR"], [], HEADER, *records(5, 1)],
+    "a block for each year": [[2025], HEADER, *ROWS, [], [2026], HEADER, *records(5, 1)],
     "other units below": [
         *[HEADER, [None, "EUR", "EUR"], *ROWS, []],
         *[HEADER, [None, "kEUR", "kEUR"], *records(5, 1)],
@@ -216,8 +222,10 @@ def test_a_block_that_lacks_its_outcome_stays_to_be_forecast():
     assert len(from_range([["Actuals"], HEADER, *ROWS, [], ["Forecast"], HEADER, *plan])) == 16
 
 
-def test_a_budget_that_may_be_a_segment_is_kept_with_a_warning():
-    assert cells_of(from_range(LAYOUTS["kinds of hotel"]).findings, "not_actual") == ["A13:D17"]
+def test_a_titled_block_is_another_table_that_may_be_joined():
+    [finding] = from_range(LAYOUTS["a titled block below"]).findings
+    assert (finding.severity, finding.cells) == ("warning", ("A16:D21",))
+    assert finding.remedy.options == "stack=yes"
 
 
 def test_words_under_a_header_only_fill_its_gaps(tmp_path):
@@ -231,3 +239,63 @@ def test_one_column_under_a_title(above, cells, tmp_path):
     rows = [[cell] for cell in cells]
     dataset = from_file(save_xlsx(tmp_path / "a.xlsx", [*above, ["Ads"], *rows]), wanted=["Ads"])
     assert (names(dataset), contents(dataset)) == (["Ads"], rows)
+
+
+def test_a_header_over_only_some_columns(tmp_path):
+    rows = [[a, a / 100, b, b / 100, 7.5 + n] for n, (_, a, b, _) in enumerate(ROWS)]
+    path = save_xlsx(tmp_path / "a.xlsx", [["Alder", None, "Birch"], *rows])
+    assert names(from_file(path)) == ["Alder", "B", "Birch", "D", "E"]
+    path = save_xlsx(tmp_path / "b.xlsx", [["Rooms"], *(row[:2] for row in rows)])
+    assert names(from_file(path, wanted=["Rooms"])) == ["Rooms", "B"]
+
+
+@pytest.mark.parametrize(("shift", "width"), [(0, 4), (1, 2)])
+def test_blocks_side_by_side_are_joined_if_the_model_spans_both_and_they_pair_up(
+    shift, width, tmp_path
+):
+    index = [["Day", "Index"], *([n, row[1]] for n, row in enumerate(ROWS))]
+    share = [["Day", "Share"], *([n + shift, row[2]] for n, row in enumerate(ROWS))]
+    path = save_xlsx(tmp_path / "a.xlsx", beside(index, share))
+    assert len(from_file(path, wanted=["Share", "Index"]).columns) == width
+
+
+def test_rows_under_a_chosen_range_get_a_warning(tmp_path):
+    path = save_xlsx(tmp_path / "a.xlsx", [HEADER, *ROWS, summary("Total", ROWS)])
+    [finding] = from_file(path, cells="A1:D9").findings
+    assert (finding.severity, finding.cells) == ("warning", ("A10:D13",))
+    assert finding.remedy.cells == "A1:D13"
+    assert from_file(path, cells="A1:D13").findings == ()
+
+
+def toolpak(rows, words):
+    """The ToolPak's output for the second column on the last two, in its own layout."""
+    x, y = np.array([row[2:] for row in rows]), np.array([row[1] for row in rows])
+    fit, n = sm.OLS(y, sm.add_constant(x)).fit(), len(rows)
+    table = zip(["Const", *HEADER[2:]], fit.params, fit.bse, fit.tvalues, fit.pvalues, strict=True)
+    return [
+        *([words], [], [f"{words} 1"], ["R", fit.rsquared**0.5], ["R2", fit.rsquared]),
+        *(["R2 aj", fit.rsquared_adj], ["Erreur", fit.scale**0.5], ["Nombre", n], [], ["ANOVA"]),
+        [None, "gl", "SQ", "MQ", "F", "Sig"],
+        ["Reg", 2, fit.ess, fit.mse_model, fit.fvalue, fit.f_pvalue],
+        *(["Res", n - 3, fit.ssr, fit.scale], ["Tot", n - 1, fit.centered_tss], []),
+        *([None, "Coef", "EP", "Stat t", "valor-P"], *map(list, table), [], [], []),
+        *([f"{words} 2"], [], ["Obs", "Previsto", "Resíduos"]),
+        *([at + 1, fit.fittedvalues[at], fit.resid[at]] for at in range(n)),
+    ]
+
+
+@pytest.mark.parametrize("words", ["SUMMARY OUTPUT", "RESUMO DOS RESULTADOS"])
+@pytest.mark.parametrize("place", ["touching", "beside", "left", "below", "above", "own sheet"])
+def test_the_toolpaks_output_is_never_data_and_tells_the_outcome(place, words, tmp_path):
+    data, output = [HEADER, *ROWS], toolpak(ROWS, words)
+    sheets = {
+        "touching": {"Data": beside(data, output, gap=0)},
+        "beside": {"Data": beside(data, output)},
+        "left": {"Data": beside(output, data)},
+        "below": {"Data": [*data, [], *output]},
+        "above": {"Data": [*output, [], *data]},
+        "own sheet": {"Sheet2": output, "Data": data},
+    }
+    analysis = regcore.fit(save_xlsx(tmp_path / "a.xlsx", **sheets[place]))
+    assert (names(analysis.dataset), contents(analysis.dataset)) == (HEADER, ROWS)
+    assert (analysis.spec.model_text, analysis.dataset.findings) == ("Spend = Price + Units", ())

@@ -67,7 +67,20 @@ def test_a_table_of_real_rows_loses_none(gaps):
             assert (names(dataset), len(dataset)) == (header, len(rows)), seed
 
 
-@pytest.mark.parametrize("label", ["Total", "Yhteensä", None])
+@pytest.mark.parametrize("seed", range(4))
+def test_no_order_and_no_choice_of_columns_loses_a_row(seed):
+    """Sorted flags and small counts add up in every way, and still make no totals."""
+    random = Random(seed)
+    for _ in range(150):
+        header, rows = random_table(random, 0)
+        is_number = [type(cell) in (int, float) for cell in rows[0]]
+        chosen = {is_number.index(True), *random.sample(range(len(header)), random.randint(1, 2))}
+        cut = [[row[column] for column in chosen] for row in rows]
+        for table in (random.sample(cut, len(cut)), sorted(cut), sorted(cut, reverse=True)):
+            assert len(from_range([[header[c] for c in chosen], *table])) == len(rows), table
+
+
+@pytest.mark.parametrize("label", ["Total", "Kokku", None])
 def test_a_row_of_sums_never_passes_for_data_without_a_word(label):
     for seed in range(200):
         header, rows = random_table(Random(seed), 0.1)

@@ -1,6 +1,8 @@
 """Real and messy files, against fits made in R."""
 
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -147,3 +149,15 @@ def check_expected(analysis, case):
     tolerance = expected.pop("tolerance", 1e-6)
     for key, value in expected.items():
         assert found[key]() == pytest.approx(value, rel=tolerance), key
+
+
+@pytest.mark.parametrize("path", sorted(DATA.glob("limits/*")), ids=lambda path: path.name)
+def test_a_small_file_cannot_take_gigabytes(path):
+    resource = pytest.importorskip("resource")
+    done = subprocess.run(
+        [sys.executable, "-m", "regcore", "fit", path, "Y = X"],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9)),
+    )
+    assert "30 of 30 rows" in done.stdout or "is more than the limit" in done.stderr

@@ -3,7 +3,16 @@ import pytest
 
 from regcore.data import delimited
 from regcore.errors import SourceError
-from tests.data.tables import HEADER, contents, from_file, from_text, names, records, save_csv
+from tests.data.tables import (
+    HEADER,
+    contents,
+    from_file,
+    from_text,
+    names,
+    records,
+    save_csv,
+    xml_spreadsheet,
+)
 
 ROWS = records(40)
 
@@ -149,10 +158,27 @@ def test_a_comma_in_a_column_of_words_says_nothing_about_decimals():
     assert (column.values.tolist(), column.refusal) == ([1.234, 3.111, 5.1, 5.101], "")
 
 
-def test_bare_points_beside_quoted_decimal_commas_are_asked_about():
+def test_quoted_decimal_commas_make_bare_points_thousands():
     dataset = from_text('x,p\n1.234,"2,5"\n3.111,"4,2"\n5.100,"7,3"\n')
-    assert "can be read two ways" in dataset.column("x").refusal
-    assert dataset.column("p").values.tolist() == [2.5, 4.2, 7.3]
+    assert contents(dataset) == [[1234, 2.5], [3111, 4.2], [5100, 7.3]]
+
+
+@pytest.mark.parametrize(
+    ("whole", "expected"), [((987, 640, 855), [1524, 2300, 1075]), ((1, 2, 3), [1.524, 2.3, 1.075])]
+)
+def test_the_whole_numbers_beside_them_tell_what_points_mean(whole, expected):
+    cells = [*whole, "1.524", "2.300", "1.075"]
+    text = "x,y\n" + "".join(f"{cell},{n * n % 5}\n" for n, cell in enumerate(cells))
+    assert from_text(text).column("x").values.tolist() == [*whole, *expected]
+
+
+@pytest.mark.parametrize(("wanted", "height"), [("Users", 8), ("Long", 6), ("Visits", 4)])
+def test_each_section_of_a_file_has_its_own_width(wanted, height, tmp_path):
+    rows = [["# Overview"], ["Week", "Users"], *([n, n * n % 7] for n in range(8)), []]
+    rows += [["# By length"], ["Day", "Long", "Short"], *([n, n % 4, 9 - n] for n in range(6)), []]
+    rows += [["Country", "Visits"], *([c, 3 + n % 3] for n, c in enumerate("ABCD"))]
+    dataset = from_file(save_csv(tmp_path / "a.csv", rows), wanted=[wanted])
+    assert (wanted in names(dataset), len(dataset)) == (True, height)
 
 
 def test_a_title_with_a_comma_above_two_tables():
@@ -160,3 +186,23 @@ def test_a_title_with_a_comma_above_two_tables():
     narrow = "".join(f"2026-01-{day:02},{day % 4}\n" for day in range(1, 32))
     dataset = from_text(f"# Web data, 2026\n\na,b,c,d\n{wide}\nDay,Users\n{narrow}")
     assert (names(dataset), len(dataset)) == (list("abcd"), 30)
+
+
+def test_a_web_page_under_a_workbooks_name(tmp_path):
+    rows = ["".join(f"<td><b>{cell}</b>&nbsp;</td>" for cell in row) for row in [HEADER, *ROWS]]
+    table = "</tr>\n<tr>".join(['<td colspan="4">Report</td>', *rows])
+    (tmp_path / "a.xls").write_text(f"<html><style>p {{}}</style><table><tr>{table}</tr></table>")
+    dataset = from_file(tmp_path / "a.xls")
+    assert (names(dataset), contents(dataset)) == (HEADER, ROWS)
+
+
+def test_an_xml_spreadsheet_under_a_workbooks_name(tmp_path):
+    (tmp_path / "a.xls").write_bytes(xml_spreadsheet([HEADER, *ROWS]))
+    dataset = from_file(tmp_path / "a.xls")
+    assert (dataset.origin.sheet, names(dataset), contents(dataset)) == ("Data", HEADER, ROWS)
+
+
+def test_markup_with_no_table_is_named(tmp_path):
+    (tmp_path / "a.xls").write_text("<!DOCTYPE html><p>Please sign in</p>")
+    with pytest.raises(SourceError, match="web page or an XML file with no table"):
+        from_file(tmp_path / "a.xls")

@@ -21,14 +21,14 @@ def with_subtotals(label, groups=GROUPS, figure=np.sum):
 WITH_TOTALS = {
     "total": [*ROWS, summary("Total", ROWS)],
     "no label": [*ROWS, summary(None, ROWS)],
-    "unknown language": [*ROWS, summary("Yhteensä", ROWS)],
+    "unknown language": [*ROWS, summary("Kokku", ROWS)],
     "after a gap": [*ROWS, [], summary("Grand Total:", ROWS)],
     "out of date": [*ROWS, summary("TOTAL", ROWS[:-3])],
     "rounded": [*ROWS, summary("Summe", ROWS, lambda x, axis: np.sum(x, axis).round())],
     "one column": [*ROWS, [None, None, None, summary("", ROWS)[3]]],
     "sums and an average": [*ROWS, [*summary("All", ROWS)[:2], 5.0, summary("", ROWS)[3]]],
     "average": [*ROWS, summary("Average", ROWS, np.mean)],
-    "average in an unknown language": [*ROWS, summary("Keskiarvo", ROWS, np.mean)],
+    "average in an unknown language": [*ROWS, summary("Keskmine", ROWS, np.mean)],
     "statistics": [
         *ROWS,
         summary("Min", ROWS, np.min),
@@ -59,11 +59,16 @@ WITH_TOTALS = {
     "subtotals": with_subtotals("Subtotal"),
     "subtotals and a total": [*with_subtotals("Area {} Total"), summary("Grand Total", ROWS)],
     "unlabelled subtotals": [*with_subtotals(None), summary(None, ROWS)],
-    "subtotals in an unknown language": with_subtotals("Välisumma"),
+    "subtotals in an unknown language": [
+        *with_subtotals("Vahesumma"),
+        summary("Kokku", ROWS),
+    ],
     "subtotals summed twice": [*with_subtotals("Sum"), summary("Total", ROWS + ROWS)],
     "group averages": with_subtotals("Area {} Average", figure=np.mean),
     "a group of one": with_subtotals("Area {} Total", [ROWS[:5], ROWS[5:6], ROWS[6:]]),
-    "subtotals above their rows": [r for g in GROUPS for r in [summary("Area", g), *g]],
+    "subtotals above their rows": [
+        row for n, g in enumerate(GROUPS) for row in [summary(f"Area {n}", g), *g]
+    ],
     "a group of one, unlabelled": with_subtotals(None, WITH_ONE),
     "a first group of one": with_subtotals("*", [ROWS[:1], ROWS[1:9], ROWS[9:]]),
     "a last group of one": with_subtotals("*", [ROWS[:8], ROWS[8:17], ROWS[17:]]),
@@ -91,7 +96,7 @@ WITH_TOTALS = {
     "totals of scattered rows": [*ROWS, *(summary("All", ROWS[n::3]) for n in range(3))],
     "two layers of totals on top": [
         summary("Company", ROWS),
-        *(summary("Area", ROWS[n::3]) for n in range(3)),
+        *(summary(f"Area {n}", ROWS[n::3]) for n in range(3)),
         *ROWS,
     ],
     "several recent figures": [
@@ -182,7 +187,7 @@ def test_labels_in_the_margin(gap):
 @pytest.mark.parametrize(
     "tail",
     [
-        [summary("Total", ROWS), ["Growth", 0.09, 3.0, 0.1]],
+        [summary("Total", ROWS), ["Growth", 0.09, 3.0, 90]],
         [summary("North Total", ROWS), ["Budget", 700, 60, 1300]],
         [[], ["Weights", 0.9, -0.3, 1]],
     ],
@@ -193,11 +198,13 @@ def test_a_strange_row_after_a_total_or_a_gap_is_kept_with_a_warning(tail):
     assert cells_of(dataset.findings, "possible_total") == ["A21:D21"]
 
 
-@pytest.mark.parametrize("label", ["Total", "Yhteensä", None])
+@pytest.mark.parametrize("label", ["Total", "Kokku {}", None])
 def test_totals_of_long_groups(label):
     rows = records(24_000)
     groups = [rows[:9_000], rows[9_000:16_000], rows[16_000:]]
-    dataset = from_range([HEADER, *with_subtotals(label, groups), summary(label, rows)])
+    dataset = from_range(
+        [HEADER, *with_subtotals(label, groups), summary(label and label[:5], rows)]
+    )
     assert cells_of(dataset.findings, "totals") == ["A9002:D9002", "A16003:D16003", "A24004:D24005"]
 
 
@@ -229,3 +236,48 @@ def test_two_groups_of_percentages_are_not_each_others_total():
     rows = [[12.5 + n, 12.5 - n / 4] for n in (-7, -5, -3, -1, 1, 3, 5, 7)]
     rows += [[61.37, 45.19], [38.63, 54.81]]
     assert contents(from_range([["Then", "Now"], *rows])) == rows
+
+
+def test_a_row_with_blanks_in_its_other_columns_is_data():
+    rows = [
+        [store, None, None, None, "Yes"] if n % 3 else [store, *rest, "No"]
+        for n, (store, *rest) in enumerate(ROWS)
+    ]
+    assert contents(from_range([[*HEADER, "Left"], *rows])) == rows
+
+
+def test_a_row_with_a_usual_key_is_data_whatever_it_adds_up_to():
+    rows = [*ROWS, summary("North", ROWS)]
+    dataset = from_range([HEADER, *rows])
+    assert (contents(dataset), cells_of(dataset.findings, "possible_total")) == (rows, ["A20:D20"])
+
+
+def test_a_bare_last_row_that_sums_every_amount_is_a_total():
+    rows = [row[1:] for row in ROWS]
+    assert contents(from_range([HEADER[1:], *rows, summary("", ROWS)[1:]])) == rows
+
+
+def test_a_label_among_years_is_a_summary_even_if_it_does_not_add_up():
+    rows = [[2000 + n, *row[1:]] for n, row in enumerate(ROWS)]
+    assert contents(from_range([["Year", *HEADER[1:]], *rows, ["Average", 50, 5, 99]])) == rows
+
+
+def test_an_export_ends_in_totals_of_rows_that_it_does_not_list():
+    rows = [[f"/page{n}", *row[1:]] for n, row in enumerate(ROWS)]
+    assert contents(from_range([HEADER, *rows, [None, 1500, 5.2, 2600]])) == rows
+    rows = [["Live", *row] for row in ROWS]
+    totals = [["Total: Account", None, 1500, 5.2, 2600], ["Total: Video", None, 0, 0, 0]]
+    assert contents(from_range([["State", *HEADER], *rows, *totals])) == rows
+
+
+@pytest.mark.parametrize("start", [[], [[]]])
+def test_scratch_figures_are_left_out(start):
+    scratch = [*start, [None, "so far", 420, None], [None, 25_307, 430, None]]
+    assert contents(from_range([HEADER, *ROWS, *scratch])) == ROWS
+
+
+@pytest.mark.parametrize(("size", "severity"), [(6, "note"), (3, "warning")])
+def test_more_than_a_few_summaries_are_a_warning_and_all_are_counted(size, severity):
+    groups = [ROWS[at : at + size] for at in range(0, 18, size)]
+    dataset = from_range([HEADER, *with_subtotals("Subtotal", groups)])
+    assert (dataset.findings[0].severity, dataset.rows_read) == (severity, 18 + len(groups))

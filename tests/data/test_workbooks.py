@@ -1,8 +1,12 @@
 import datetime as dt
+import re
 import shutil
 import subprocess
+import tracemalloc
 import zipfile
+from functools import partial
 
+import numpy as np
 import openpyxl
 import pytest
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
@@ -11,7 +15,17 @@ from openpyxl.worksheet.table import Table
 import regcore
 from regcore import limits
 from regcore.errors import LimitError, SourceError
-from tests.data.tables import HEADER, contents, from_file, records, save_csv, save_xlsx, values
+from tests.data.tables import (
+    HEADER,
+    contents,
+    edit_xlsx,
+    from_file,
+    records,
+    rewrite_zip,
+    save_csv,
+    save_xlsx,
+    values,
+)
 
 ROWS = records()
 
@@ -23,28 +37,23 @@ def path(tmp_path):
 
 @pytest.fixture
 def edit(path):
-    """Calls a function on the sheet, and gives the saved file."""
-
-    def edited(change):
-        book = openpyxl.load_workbook(path)
-        change(book.active)
-        book.save(path)
-        return path
-
-    return edited
+    return partial(edit_xlsx, path)
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 @pytest.mark.parametrize("suffix", ["xls", "ods"])
-def test_other_formats_with_a_formula_an_error_and_a_far_cell(suffix, edit, tmp_path):
+def test_other_formats_with_a_formula_an_error_a_far_cell_and_hidden_cells(suffix, edit, tmp_path):
     def change(sheet):
         sheet["B2"], sheet["C2"], sheet["CZ60000"] = "=2+3", "=1/0", "stray"
+        sheet.row_dimensions[5].hidden = sheet.column_dimensions["C"].hidden = True
 
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", suffix, edit(change)]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
     first = [ROWS[0][0], 5, None, ROWS[0][3]]
-    assert contents(from_file(tmp_path / f"a.{suffix}")) == [first, *ROWS[1:]]
+    dataset = from_file(tmp_path / f"a.{suffix}", hidden=False)
+    assert contents(dataset) == [first, *ROWS[1:3], *ROWS[4:]]
+    assert [column.is_hidden for column in dataset.columns] == [False, False, True, False]
 
 
 @pytest.mark.parametrize("name", ["Übersicht 売上 [1] #2.XLSX", "no suffix", "really xlsx.csv"])
@@ -72,13 +81,6 @@ def test_the_1904_date_system(edit):
 
     column = from_file(edit(change)).columns[0]
     assert column.label(column.values[0]) == "2026-03-02"
-
-
-def test_hidden_rows_and_columns_count(edit):
-    def change(sheet):
-        sheet.row_dimensions[3].hidden = sheet.column_dimensions["B"].hidden = True
-
-    assert contents(from_file(edit(change))) == ROWS
 
 
 def test_a_merged_label_belongs_to_each_of_its_rows(edit):
@@ -177,3 +179,55 @@ def test_a_merged_year_belongs_to_each_row_but_a_merged_amount_does_not(tmp_path
         book.active.merge_cells(area)
     book.save(tmp_path / "a.xlsx")
     assert contents(from_file(tmp_path / "a.xlsx"))[1] == [2025, 4, None]
+
+
+def test_a_stray_far_cell_on_a_sheet_that_does_not_declare_its_size(edit):
+    path = edit(lambda sheet: sheet.__setitem__("CM1048576", 1))
+    rewrite_zip(path, "xl/worksheets/sheet1.xml", lambda xml: re.sub(b"<dimension.*?>", b"", xml))
+    assert contents(from_file(path)) == ROWS
+
+
+def test_cells_scattered_over_the_sheet_are_refused(edit):
+    path = edit(lambda sheet: [sheet.cell(20 + 6 * n, 9 + 5 * n, 1) for n in range(700)])
+    with pytest.raises(LimitError, match="scattered values"):
+        from_file(path)
+
+
+def test_a_long_text_that_is_repeated_is_refused_before_it_is_copied(tmp_path):
+    path = save_xlsx(tmp_path / "a.xlsx", [[n, n % 7, True] for n in range(9_000)])
+    rewrite_zip(path, "xl/worksheets/sheet1.xml", lambda xml: xml.replace(b't="b"', b't="s"'))
+    with zipfile.ZipFile(path, "a") as archive:
+        texts = f"<sst><si><t>x</t></si><si><t>{'long ' * 6_000}</t></si></sst>"
+        archive.writestr("xl/sharedStrings.xml", texts)
+    with pytest.raises(LimitError, match=r"27\d,\d+,\d+ bytes of text"):
+        from_file(path)
+
+
+ODS_CELL = '<table:table-cell table:number-columns-repeated="{}" {}/>'
+ODS_ROW = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'
+ONE = 'office:value-type="float" office:value="1"'
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (ODS_ROW.format(10**6, ODS_CELL.format(90, ONE)), "90,000,000 cells"),
+        (ODS_ROW.format(10**6, "") + ODS_ROW.format(1, ODS_CELL.format(9, ONE)), "9,000,009 cells"),
+        (ODS_ROW.format(10**6, ODS_CELL.format(7, ONE)), "bytes of repeated cells"),
+    ],
+)
+def test_a_small_ods_file_that_stands_for_millions_of_cells_is_refused(rows, message, tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+        archive.writestr("content.xml", f'<table:table table:name="S">{rows}</table:table>')
+    with pytest.raises(LimitError, match=message):
+        from_file(tmp_path / "a.ods")
+
+
+def test_memory_does_not_grow_with_the_square_of_the_columns():
+    numbers = np.random.default_rng(0).normal(size=(4_000, 30))
+    columns = {"Shop": [*"ab" * 14, "c", None]} | {f"x{n}": x for n, x in enumerate(numbers)}
+    tracemalloc.start()
+    regcore.fit(columns, "x0 = x1")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4_000**2 * 8 / 4

@@ -98,7 +98,7 @@ def test_the_messy_campaigns_workbook(values_only):
         data, plan = data.rows, plan.rows
     model = expected["model"]
     header, *rows = f.LINREG_TABLE(data, model)
-    assert header[1] == "Effect on Sales (139 of 144 rows)"
+    assert header[1] == "Effect on Sales (139 of 145 rows)"
     by_term = {row[0]: [row[1], row[5], row[6]] for row in rows}
     for term in expected["coefficients"]:
         wanted = [term["estimate"], term["low"], term["high"]]
@@ -360,3 +360,15 @@ def test_a_bad_penalty(penalty, options, words):
 def test_a_misspelt_layout_option_is_recognised():
     [[_, reason]] = f.LINREG_COEF(sales(), None, "lables=no")
     assert 'did you mean "labels"' in reason
+
+
+def test_headers_count_the_totals_that_were_left_out():
+    rows = [["Shop", "x", "y"], *([f"S{n % 3}", 10 + n * n, 7.5 * n] for n in range(8))]
+    header = f.LINREG_COEF([*rows, ["Total", 220, 210]], "y = x")[0]
+    assert header == ["Term", "Effect on y (8 of 9 rows)"]
+
+
+def test_a_range_that_runs_across_is_turned():
+    rows = [["Year", *range(2020, 2026)], ["x", 1, 4, 2, 8, 5, 7], ["y", 5, 11, 7, 19, 13, 17]]
+    assert [row[1] for row in f.LINREG_COEF(rows, "y = x")[1:]] == pytest.approx([3, 2])
+    assert len(f.LINREG_RESID(rows, "y = x")) == 7

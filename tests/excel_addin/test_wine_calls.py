@@ -9,11 +9,12 @@ from excel_addin import udfs
 from excel_addin.cells import ExcelError
 from excel_addin.examples import example_arguments, named_cells
 from excel_addin.functions import FUNCTIONS
+from tests.data.tables import HEADER, records, save_xlsx
 from tests.excel_addin.simulated_excel import SimulatedExcel
 from tests.excel_addin.tables import column, csv_rows, least_squares, matrix, sales
 from tests.excel_addin.windows_engine import windows_engine
 from tests.shared import DATA, needs_shared, shared_json
-from tests.wine import PREFIX
+from tests.wine import PREFIX, windows_path
 
 pytestmark = pytest.mark.wine
 
@@ -135,3 +136,19 @@ generate_vba_wrapper(udfs.__name__, udfs, sys.stdout, types.SimpleNamespace(Name
     wanted = (f.syntax.replace("[", "Optional ").replace("]", "") for f in FUNCTIONS.values())
     written = [line[9:] for line in vba.splitlines() if line.startswith("Function ")]
     assert written == sorted(wanted)
+
+
+HOLDS_A_FILE_AS_EXCEL_DOES = """
+import sys, win32con, win32file, regcore
+access, shares = win32con.GENERIC_READ | win32con.DELETE, win32con.FILE_SHARE_READ
+held = win32file.CreateFile(sys.argv[1], access, shares, None, win32con.OPEN_EXISTING, 0, None)
+try:
+    open(sys.argv[1])
+except PermissionError:
+    print("rows:", regcore.fit(sys.argv[1]).table("fit")["rows_used"][0])
+"""
+
+
+def test_a_file_that_excel_holds_with_the_right_to_delete_is_read(wine, tmp_path):
+    path = save_xlsx(tmp_path / "Zoë.xlsx", [HEADER, *records(12)])
+    assert wine.python("-c", HOLDS_A_FILE_AS_EXCEL_DOES, windows_path(path)) == (0, "rows: 12\n")

@@ -44,7 +44,7 @@ def test_campaigns_to_a_forecast_and_a_pdf_in_twelve_actions(analyst, tmp_path):
         analyst.press("Export report…")
 
     assert analyst.actions <= 12
-    assert analyst.status == "139 of 144 rows used"
+    assert analyst.status == "139 of 145 rows used"
     assert (tmp_path / "plan.pdf").read_bytes().startswith(b"%PDF")
     assert _terms(analyst.model) == _terms(expected["model"])
     for row, wanted in zip(analyst.copied("Forecast"), expected["forecast"], strict=True):

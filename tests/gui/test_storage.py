@@ -35,7 +35,7 @@ def test_any_model_and_a_far_source_survive(tmp_path, model):
 @pytest.mark.parametrize(
     ("change", "sentence"),
     [
-        ({"version": 2}, "newer Regcore"),
+        ({"version": 3}, "newer Regcore"),
         ({"version": "1"}, "damaged"),
         ({"format": "other"}, "damaged"),
         ({"data": {"path": 5}}, "damaged"),
@@ -43,6 +43,8 @@ def test_any_model_and_a_far_source_survive(tmp_path, model):
         ({"model": {"text": "y = +"}}, "damaged"),
         ({"pinned": [None]}, "damaged"),
         ({"landmarks": {"headers": ["a"], "rows": {"5": []}}}, "damaged"),
+        ({"landmarks": {"headers": ["a"], "rows": {"9" * 30: "0"}}}, "damaged"),
+        ({"version": 1, "landmarks": {"headers": ["a"], "rows": {"5": [10**400]}}}, "damaged"),
     ],
 )
 def test_a_file_that_cannot_be_trusted_is_refused(tmp_path, change, sentence):

@@ -32,6 +32,7 @@ def shop(rows=120, seed=0):
         }
     )
     signal = 0.05 * frame.Ads - 4 * frame.Price + 12 * frame.Promo + 8 * (frame.Region == "South")
+    frame["Month"] = frame.Day.dt.month_name().str.upper()
     frame["Twice"] = 2 * frame.Ads
     frame["Exact"] = 3 + 2 * frame.Price
     frame["Bought"] = np.where(signal + rng.logistic(0, 12, rows) > 10, "yes", "no")
@@ -53,6 +54,8 @@ MODELS = {
     "fractional power": ("Sales = Ads^1.5", ""),
     "calendar": ("Sales = month(Day) + weekday(Day) + trend(Day) + trend(Day)^2", ""),
     "quarters": ("Sales = quarter(Day) + Price", ""),
+    "months by name": ("Sales = month(Month) + Price", ""),
+    "quarters by name": ("Sales = quarter(Month) + Price", "grid=Month"),
     "years": ("Sales = poly(Year, 6) + Year^2*Price + Year*Price + Price", ""),
     "no intercept": ("Sales = Region + Price + Price^2", "intercept=no"),
     "redundant": ("Sales = Ads + Twice + Price", ""),

@@ -117,11 +117,12 @@ def test_a_column_with_blanks_is_not_blamed_for_the_rows_that_it_would_drop():
     assert "conclusion_changes" not in [f.code for f in regcore.fit(data, "y = x").findings]
 
 
-def test_codes_for_missing_values_are_named_first():
+@pytest.mark.parametrize(("value", "code"), [(-999, "missing_code"), (-777, "extreme_values")])
+def test_codes_for_missing_values_are_named_first(value, code):
     frame = sales(36, blanks=False)
-    frame.loc[[3, 9, 20], "a"] = -999
+    frame.loc[[3, 9, 20], "a"] = value
     first = regcore.fit(frame, "y = a + b").findings[0]
-    assert (first.code, first.cells) == ("extreme_values", ("A5", "A11", "A22"))
+    assert (first.code, first.cells) == (code, ("A5", "A11", "A22"))
 
 
 def test_separation_in_the_baseline_names_the_baseline():

@@ -194,3 +194,18 @@ def test_new_times_are_on_the_fitted_clock(fitted, new, expected):
 def test_a_period_code_as_text_is_forecast():
     analysis = regcore.fit({"Monat": ["01.2024", "01.2025", "01.2026"], "y": [0, 366, 731]})
     assert analysis.predict({"Monat": ["01.2027"]})["prediction"] == pytest.approx([1096])
+
+
+def test_every_row_of_a_plan_is_forecast_or_named():
+    analysis = regcore.fit({"x": [1, 2, 4, 5, 7, 8], "y": [2, 4, 8, 10, 14, 16.0]})
+    plan = {"Shop": [*"abcabcabc", "Total"], "x": [1, 1, 2, 1, 1, 2, 9, 12, 3, 32]}
+    total = analysis.predict_total(plan)
+    assert (len(analysis.predict(plan)), total["prediction"][0]) == (9, pytest.approx(64))
+    assert "no forecast for row 11" in total["note"][0]
+
+
+def test_planned_rows_with_no_drivers_are_named():
+    data = {"Week": range(8), "x": [1, 2, 4, 5, 7, 8, None, 3], "y": [2, 4, 8, 10, 14, *[None] * 3]}
+    total = regcore.fit(data, "y = x").table("forecast_total")
+    assert total["prediction"][0] == pytest.approx(22)
+    assert "no forecast for row 8 (most drivers are blank)" in total["note"][0]

@@ -33,7 +33,8 @@ def test_a_header_that_stands_over_two_columns():
 
 
 @pytest.mark.parametrize(
-    ("form", "expected"), [("1.{}5M", [("A2:A25",)]), ("S{:02}", []), ("v1.{}", [])]
+    ("form", "expected"),
+    [("1.{}5GB", [("A2:A25",)]), ("Mar {}", [("A2:A25",)]), ("S{:02}", []), ("v1.{}", [])],
 )
 def test_amounts_that_were_read_as_categories(form, expected):
     data = {"x": [form.format(n % 12) for n in range(24)], "y": Y}
@@ -42,7 +43,7 @@ def test_amounts_that_were_read_as_categories(form, expected):
 
 def test_a_refusal_names_the_category_that_takes_the_coefficients():
     with pytest.raises(regcore.FitError, match='"Spend" is read as 24 categories'):
-        regcore.fit({"Spend": [f"{n}K" for n in range(24)], "x": X, "y": Y}, "y = Spend + x")
+        regcore.fit({"Spend": [f"{n}GB" for n in range(24)], "x": X, "y": Y}, "y = Spend + x")
 
 
 @pytest.mark.parametrize(

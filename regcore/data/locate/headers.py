@@ -8,6 +8,7 @@ import numpy as np
 from regcore.arrays import Ints
 from regcore.data.dataset import tidy
 from regcore.data.grid import DATE, EMPTY, NUMBER, TEXT, Grid
+from regcore.data.locate.region import is_value
 from regcore.wording import name_key
 
 # Units, types and stand-ins for a value.
@@ -24,6 +25,7 @@ _PLANS = re.compile(
     rf"(?:\W+{_PERIOD})*\W*"
 )
 _EXTRACT = re.compile(r"(?:top|bottom) (?:1?\d|20)\b.*|(?:as )?% of .*")
+_TITLE_ROWS = 8
 _PAGE = re.compile(r"\b(?:page|seite|p[aá]gina)\W*\d|\bcont(?:inued|'?d)\b", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _HEADER_NUMBER = re.compile(r" *(?:[0-9]+|\([0-9]\d?\)) *")
@@ -39,9 +41,22 @@ def says_not_actual(text: str) -> bool:
     return bool(_EXTRACT.fullmatch(key) or _PLANS.fullmatch(key))
 
 
-def is_next_page(first_title: str, title: str) -> bool:
+def lines_above(grid: Grid, columns: Ints, header: int) -> list[str]:
+    """The titles and notes between a header and any figures above it, the nearest first."""
+    lines = []
+    for row in range(header - 1, max(header - _TITLE_ROWS, -1), -1):
+        looks = grid.looks[columns, row]
+        texts = [tidy(grid.text(column, row)) for column in columns[looks != EMPTY]]
+        is_period = len(texts) == 1 and (DATE in looks or _YEAR.fullmatch(texts[0]))
+        if is_value(looks).any() and not is_period:
+            break
+        lines += [" ".join(texts)] if texts else []
+    return lines
+
+
+def is_next_page(first_lines: list[str], lines: list[str]) -> bool:
     """Whether a repeated header is that of another printed page, and not of another table."""
-    return title in ("", first_title) or bool(_PAGE.search(title))
+    return set(lines) <= set(first_lines) or any(map(_PAGE.search, lines))
 
 
 def title_above(grid: Grid, columns: Ints, row: int) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 from math import isclose, nan
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,25 @@ Block = tuple[slice, slice]  # columns and rows of the grid
 _TITLE = "SUMMARY OUTPUT"  # which finds an output whose ANOVA was deleted
 _TITLE_TO_ANOVA, _TITLE_TO_COEFFICIENTS = 10, 15  # rows
 _WIDEST = 9
+
+
+class SavedFit(NamedTuple):
+    """What an output says about the data that it was made from."""
+
+    rows: int
+    squares: float  # of the outcome about its mean
+    drivers: list[str]
+
+
+def saved_fits(grid: Grid) -> Iterator[SavedFit]:
+    for left, top in sorted(_corners(grid)):
+        tables = list(_Output(grid, left, top).blocks())[1:3]
+        if len(tables) == 2:
+            last, terms = tables[0][1].stop - 1, tables[1][1]
+            if (grid.kinds[left + 1 : left + 3, last] == NUMBER).sum() == 2:
+                degrees, squares = grid.values[left + 1 : left + 3, last]
+                drivers = [grid.text(left, row) for row in range(terms.start + 2, terms.stop)]
+                yield SavedFit(int(degrees) + 1, squares, drivers)
 
 
 def without_output(grid: Grid) -> Grid:

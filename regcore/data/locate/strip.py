@@ -11,8 +11,8 @@ from regcore.data.locate.headers import (
     best_header,
     is_next_page,
     is_numeric_header,
+    lines_above,
     row_keys,
-    title_above,
 )
 from regcore.data.locate.region import (
     MOST_TABLES,
@@ -206,19 +206,19 @@ class Strip:
 
     def _other_headers(self, header: int | None, start: int) -> Iterator[int]:
         repeats = set() if header is None else set(self._repeats(header, start))
-        if header is not None:
-            repeats -= {row for row in repeats if self._starts_other_figures(header, row)}
-        for row in (start + 1 + np.flatnonzero(self.is_heading[start + 1 :])).tolist():
+        others = {row for row in repeats if self._starts_other_figures(header or 0, row)}
+        headings = (start + 1 + np.flatnonzero(self.is_heading[start + 1 :])).tolist()
+        for row in sorted(others.union(headings)):
             words = set(row_keys(self.grid, self.value_columns, row)) - {""}
             is_full = len(words) == len(self.value_columns) > 1 and not self.values[row]
             after_gap = not self.is_record[row - 1]
             under_details = header is None and row < start + 15
-            if row not in repeats and (is_full or after_gap or under_details):
+            if row in others or (row not in repeats and (is_full or after_gap or under_details)):
                 yield row
 
     def _starts_other_figures(self, header: int, repeat: int) -> bool:
         """Whether the same header stands under a title of its own, or over other units."""
-        ours, theirs = (title_above(self.grid, self.columns, row) for row in (header, repeat))
+        ours, theirs = (lines_above(self.grid, self.columns, row) for row in (header, repeat))
         # Rows that still lack their outcome belong to the table, to be forecast.
         first, later = (self.values[row + 1 : row + 6].max(initial=0) for row in (header, repeat))
         if later >= first and not (self.search.are_cases or is_next_page(ours, theirs)):

@@ -81,5 +81,5 @@ def _dwarfs_the_others(rows: Rows, found: Bools) -> Bools:
     if 0 < len(odd) <= min(_FEW_ROWS, len(rows) / 4):
         usual = ~(rows.is_odd | found)
         largest = np.array([[np.fmax.reduce(np.abs(column[usual]))] for column in rows.numbers])
-        dwarfs[odd] = (np.abs(rows.at(odd)) > 3 * largest).sum(axis=0) > max(1, len(largest) / 2)
+        dwarfs[odd] = (np.abs(rows.at(odd)) > 3 * largest).sum(axis=0) > max(1, len(largest) / 3)
     return dwarfs

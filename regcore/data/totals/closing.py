@@ -63,6 +63,10 @@ class _Ending:
             return self.matches(start) or 2 * dwarfs.sum() >= np.isfinite(self.values[:, 0]).sum()
         if figure > Figure.HINT:
             return self.matches(start) or bool(self._statistics()[rows.figures[start:] > 0].any())
+        if rows.lacks_key[start] and start > _LAST_ROWS / 2:  # an export may list only the top rows
+            sums = self.tally[0, :, 0]
+            exceeds_all = (self.values[:, 0] > sums) & (sums > 2 * self._largest())
+            return self.matches(start) or int(exceeds_all.sum()) > 1
         if rows.is_odd[start]:
             return self.matches(start)
         # With no form to go by, it takes the sum of every amount, or two statistics in a row.
@@ -120,12 +124,13 @@ class _Ending:
 
     def adds_up_as_a_block(self) -> bool:
         """As totals by region do, of rows that are in any order."""
-        size, total = self.values.shape[1], np.nansum(self.values, axis=1, keepdims=True)
-        layers = total / np.r_[1, _LAYERS]
-        is_block = (
-            1 < size < self.start / 2 and not self.rows.figures[self.start :].max() > Figure.HINT
-        )
-        return is_block and as_sum(self.rows, layers, self.tally, False).max() >= 2 * SUM_DIGITS
+        rows, last = self.rows, self.values[:, -1:]
+        if not 1 < self.values.shape[1] < self.start / 2 or rows.figures[-1] > Figure.HINT:
+            return False
+        layers = np.nansum(self.values, axis=1, keepdims=True) / np.r_[1, _LAYERS]
+        digits = as_sum(rows, np.hstack([last, layers]), self.tally, False)
+        # If the last row does that alone, the others may be real rows that add little.
+        return bool(digits[1 if digits[0] < 0 else 2 :].max() >= 2 * SUM_DIGITS)
 
     def is_scratch(self) -> bool:
         """Whether a stray word starts figures that are far outside their columns' ranges."""
@@ -140,10 +145,11 @@ class _Ending:
         return bool(is_far.sum() > max(1, np.isfinite(self.values).sum() / 2))
 
     def _figure(self, row: int) -> int:
-        """A label other than a total's is a category if it recurs, as a rating of Average does."""
-        figures, labels = self.rows.figures, self.rows.labels
-        recurs = figures[row] > Figure.SUM and np.count_nonzero(labels == labels[row]) > 1
-        return Figure.NONE if recurs else int(figures[row])
+        """A label that recurs on rows of ordinary form may be a category, such as a rating."""
+        rows = self.rows
+        recurs = np.count_nonzero(rows.labels == rows.labels[row]) > 1
+        is_set_off = rows.is_apart[row] and rows.figures[row] == Figure.SUM
+        return Figure.NONE if recurs and not is_set_off else int(rows.figures[row])
 
     def _largest(self) -> Floats:
         return np.array([np.fmax.reduce(np.abs(column)) for column in self.body.numbers])
@@ -175,6 +181,7 @@ def _ends_in_linest(rows: Rows) -> bool:
     """LINEST's third row, R² and the standard error, follows from its last two."""
     return len(rows) > _LINEST_ROWS + 2 and any(
         0 < left[-3] < 1
+        and right[-2] > 1
         and isclose(left[-3], left[-1] / (left[-1] + right[-1]))
         and isclose(right[-3] ** 2, right[-1] / right[-2], rel_tol=0.01)
         for left, right in pairwise(rows.numbers)

@@ -40,8 +40,9 @@ def _by_chance(rows: Rows, found: Floats) -> Bools:
         return is_guess
     # A label that is mostly on ordinary rows is a category, and only a total's speaks for itself.
     is_sure = rows.is_apart | (rows.figures == Figure.SUM) | (found >= LABELLED_FIGURE_DIGITS)
-    which, by_chance = np.unique(rows.labels[is_labelled], return_inverse=True)[1], is_guess & False
-    hits, proofs = (np.bincount(which, sign[is_labelled]) for sign in (is_found, is_found & is_sure))
+    by_chance, which = np.zeros_like(is_found), np.unique_inverse(rows.labels[is_labelled])[1]
+    hits = np.bincount(which, is_found[is_labelled])
+    proofs = np.bincount(which, (is_found & is_sure)[is_labelled])
     by_chance[is_labelled] = ((2 * hits <= np.bincount(which)) | (proofs == 0))[which]
     # With no label, summaries must cover most of the table, which a coincidence does not.
     covered = np.diff(np.flatnonzero(is_found), prepend=-1)[found[is_found] >= 0].sum()

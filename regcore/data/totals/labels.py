@@ -37,7 +37,15 @@ _QUALIFIER = re.compile(
     r"grand|sub|sous|general|général|geral|standard|st|lower|upper|forward|\d+(?:st|nd|rd|th)"
 )
 _INTRODUCES_A_GROUP = re.compile(r"\W*\w+(?::| - | (?:for|of|für|de|du|del|q\d|\d{4})\b)")
+_GRAND_TOTAL = re.compile(
+    r"grand total|gesamtergebnis|total g[eé]n?[eé]?ral|eindtotaal", re.IGNORECASE
+)
 _WORD = re.compile(r"\w+")
+
+
+def is_grand_total(text: str) -> bool:
+    """What a pivot table calls its last row, and no shop is called."""
+    return bool(_GRAND_TOTAL.match(text))
 
 
 def read_label(text: str, neighbours: Container[str]) -> Figure:

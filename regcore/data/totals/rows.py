@@ -12,7 +12,7 @@ from regcore.data.columns.cells import Cells
 from regcore.data.dataset import Column, Kind
 from regcore.data.facts import SheetFacts
 from regcore.data.grid import TEXT
-from regcore.data.totals.labels import Figure, read_label
+from regcore.data.totals.labels import Figure, is_grand_total, read_label
 
 _SAMPLE_ROWS = 50  # from each end
 
@@ -27,6 +27,7 @@ class Rows:
     is_odd: Bools  # its form differs from its neighbours' in any way
     is_apart: Bools  # in a way that is a sign by itself, beside a label
     is_worded: Bools  # it has a word among numbers or dates
+    lacks_key: Bools  # which every other row has
     is_adrift: Bools  # it stands after a gap, and is odd in another way too
     is_declared: Bools  # the workbook says that it is a summary
 
@@ -49,11 +50,10 @@ class Rows:
         cents = 100 * np.nan_to_num(sample)
         is_whole = (np.abs(cents - cents.round()) < 1e-6) & (np.abs(cents) < 1e15)
         steps = np.gcd.reduce(np.where(is_whole, cents.round(), 0).astype(np.int64), axis=1) / 100
-        # Without the extremes, which may be totals.
-        sample.sort()
+        sample.sort()  # for the quartiles, since the extremes may be totals
         present = np.count_nonzero(~np.isnan(sample), axis=1)[:, None]
-        ends = np.take_along_axis(sample, present * [1, 7] // 8, axis=1)
-        return (steps * is_whole.all(axis=1))[:, None], np.diff(ends)
+        quartiles = np.take_along_axis(sample, (present - 1) * [1, 3] // 4, axis=1)
+        return (steps * is_whole.all(axis=1))[:, None], 2 * np.diff(quartiles)
 
 
 def rows_of(
@@ -65,7 +65,7 @@ def rows_of(
 ) -> Rows:
     """`columns` are `table`, typed. `margin` holds any words just left of the table."""
     height = len(row_numbers)
-    is_odd, is_apart, is_worded, is_adrift, is_declared = np.zeros((5, height), bool)
+    is_odd, is_apart, is_worded, lacks_key, is_adrift, is_declared = np.zeros((6, height), bool)
     figures, labels = np.zeros(height, np.uint8), np.zeros(height, np.int32)
     keys, blank_keys = [], []
     if margin:
@@ -83,8 +83,10 @@ def rows_of(
             is_word = np.isnan(column.values) & (cells.looks == TEXT)
             is_worded |= is_word
             is_apart |= is_word & is_key
+            is_apart[-1] |= is_grand_total(cells.typed(-1))
     for is_blank in blank_keys:
         is_odd |= is_blank
+        lacks_key |= is_blank & (np.count_nonzero(is_blank) == 1)
         if figures[is_blank].all():  # only labelled rows lack this key
             is_apart |= is_blank & (figures == Figure.SUM)
     is_odd |= is_worded | is_apart | (figures != Figure.NONE)
@@ -101,7 +103,7 @@ def rows_of(
         if any(area.left <= column.number <= area.right for column in columns):
             is_declared[slice(*row_numbers.searchsorted([area.top, area.bottom + 1]))] = True
     is_odd |= is_apart | is_declared
-    signs = figures, labels, is_odd, is_apart, is_worded, is_adrift, is_declared
+    signs = figures, labels, is_odd, is_apart, is_worded, lacks_key, is_adrift, is_declared
     return Rows([column.values for column in amounts], keys, row_numbers, *signs)
 
 

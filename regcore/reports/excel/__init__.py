@@ -31,7 +31,7 @@ def write_excel_report(
     `cases` are the rows to forecast; by default, the data's own rows that have no outcome yet.
     """
     file = destination(path, [".xlsx"], source, analysis.dataset.origin.source)
-    save(workbook_bytes(outline_of(analysis, cases)), file)
+    save(lambda: workbook_bytes(outline_of(analysis, cases)), file)
 
 
 def workbook_bytes(outline: Outline) -> bytes:

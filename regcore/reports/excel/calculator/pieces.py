@@ -12,7 +12,7 @@ from math import comb, floor, log10, prod
 
 import numpy as np
 
-from regcore.arrays import Floats
+from regcore.arrays import Floats, deviation
 from regcore.design.encoding import MatrixColumn, Part
 from regcore.design.terms import Factor
 from regcore.design.variables import Variable, is_whole_power
@@ -69,7 +69,7 @@ def _base(factor: Factor) -> Factor:
 
 def _round_centre(values: Floats) -> float:
     """A number near the mean, short enough for a cell to hold exactly."""
-    mean, spread = float(values.mean()), float(values.std())
+    mean, spread = float(values.mean()), deviation(values)
     centre = round(mean, 1 - floor(log10(spread))) if spread else mean
     return float(f"{centre:.15g}")
 
