@@ -1,5 +1,7 @@
 """A chart that can be zoomed, and whose points name and select rows of the sheet."""
 
+import logging
+
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
@@ -82,6 +84,12 @@ class ChartView(QWidget):
             self._show_part(self.frame, part)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        try:
+            self._paint()
+        except Exception:  # one that escaped could crash PySide at the next widget's painting
+            logging.getLogger(__name__).exception("A chart could not be painted")
+
+    def _paint(self) -> None:
         if self.chart is None:
             return
         colours, ratio = current_colours(), self.devicePixelRatioF()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from math import isfinite
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -10,7 +11,8 @@ from regcore import limits
 from regcore.arrays import Array
 from regcore.data import dates
 from regcore.data.addresses import Area
-from regcore.data.columns import Cells
+from regcore.data.columns import Cells, with_unformatted_dates
+from regcore.data.columns.missing_codes import is_all_nines
 from regcore.data.dataset import Column, Dataset, Kind, Origin, column_names
 from regcore.data.grid import BOOL, DATE, NUMBER, Grid, Texts, encode_cells, mark_non_finite
 from regcore.data.options import ReadOptions
@@ -46,7 +48,7 @@ def read_frame(frame: Frame, options: ReadOptions, like: Sequence[Column] = ()) 
     table: list[Cells | Column] = []
     for name, number, (_, values) in zip(names, numbers, items, strict=True):
         if not like and (plain := _plain_numbers(values)) is not None:
-            table.append(Column(name, number, Kind.NUMBER, plain))
+            table.append(with_unformatted_dates(Column(name, number, Kind.NUMBER, plain)))
         else:
             grid = _one_column_grid(values, row_numbers, number)
             parts = grid.kinds[0], grid.looks[0], grid.values[0], row_numbers, grid
@@ -73,8 +75,10 @@ def _plain_numbers(values: Any) -> Array | None:
     if not isinstance(values.dtype, np.dtype) or values.dtype.kind not in "fiu":
         return None
     numbers = np.asarray(values, dtype=np.float64)
-    with np.errstate(over="ignore", invalid="ignore"):
-        return numbers if np.isfinite(numbers @ numbers) else None
+    is_plain = all(
+        isfinite(end) and not is_all_nines(end) for end in (numbers.min(), numbers.max())
+    )
+    return numbers if is_plain else None
 
 
 def _one_column_grid(column: Any, row_numbers: Array, number: int) -> Grid:

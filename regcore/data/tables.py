@@ -9,7 +9,7 @@ import numpy as np
 
 from regcore import progress
 from regcore.arrays import Ints
-from regcore.data.columns import Cells, interpreted, read_column
+from regcore.data.columns import Cells, read_column
 from regcore.data.dataset import Column, Dataset, Kind, Origin, column_names, tidy
 from regcore.data.facts import NO_FACTS, SheetFacts
 from regcore.data.grid import TEXT, Grid
@@ -69,7 +69,7 @@ def read_region(
         return dataset
     skipped = grid.row_numbers[region.skipped]
     message = (
-        f"Headings, units or notes inside the table are not data ({row_listing(skipped.tolist())})."
+        f"Headings, notes or workings in the table are not data ({row_listing(skipped.tolist())})."
     )
     finding = Finding("rows_skipped", Severity.NOTE, message, dataset.whole_rows(skipped))
     return replace(
@@ -141,23 +141,20 @@ def read_cells(
     """A `Column` in `table` is one whose type was known beforehand, as in a DataFrame."""
     models = {name_key(column.name): column for column in like}
 
-    def typed(table: Sequence[Cells | Column], rows: Ints) -> tuple[Column, ...]:
+    def typed(table: Sequence[Cells | Column]) -> tuple[Column, ...]:
         columns = []
         for done, part in enumerate(table):
             progress.report("Checking the cells", done / len(table))
             model = models.get(name_key(part.name)) if models else None
-            if isinstance(part, Cells):
-                columns.append(read_column(part, options, model))
-            else:
-                columns.append(interpreted(part, rows, options))
+            columns.append(read_column(part, options, model) if isinstance(part, Cells) else part)
         return tuple(columns)
 
-    dataset = Dataset(typed(table, row_numbers), row_numbers, origin)
+    dataset = Dataset(typed(table), row_numbers, origin)
     verdict = find_summaries(rows_of(table, dataset.columns, row_numbers, margin, facts))
     left_out, findings = leave_out(dataset, verdict, facts.hidden_rows, options)
     if not len(left_out):
         return replace(dataset, findings=findings) if findings else dataset
     # Typed afresh, since a total's label may have made a column of years look like text.
     kept = np.flatnonzero(~np.isin(row_numbers, left_out))
-    columns = typed([part.take(kept) for part in table], row_numbers[kept])
+    columns = typed([part.take(kept) for part in table])
     return Dataset(columns, row_numbers[kept], origin, findings, left_out)

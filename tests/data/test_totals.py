@@ -125,7 +125,9 @@ def test_totals_are_left_out_and_named(layout):
     rows = WITH_TOTALS[layout]
     dataset = from_range([HEADER, *rows])
     assert contents(dataset) == ROWS
-    assert [finding.code for finding in dataset.findings] == ["totals"]
+    assert [finding.code for finding in dataset.findings] == [
+        "rows_skipped" if layout == "linest" else "totals"
+    ]
 
 
 @pytest.mark.parametrize("label", ["{} Total", "Total {}", "Subtotal"])

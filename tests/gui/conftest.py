@@ -27,7 +27,7 @@ def new_analyst(app, qtbot, tmp_path, caplog):
     yield start
     for analyst in analysts:
         analyst.leave()
-    assert not [record for record in caplog.get_records("call") if record.name == "gui.worker"]
+    assert not [record for record in caplog.get_records("call") if record.name.startswith("gui.")]
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from regcore.arrays import Ints
 from regcore.data import dates
 from regcore.data.columns.as_categories import as_months, level_key, read_categories
 from regcore.data.columns.as_dates import read_dates
@@ -20,7 +19,7 @@ from regcore.data.grid import (
 )
 from regcore.data.options import ReadOptions
 
-__all__ = ["Cells", "as_dates", "as_months", "interpreted", "level_key", "read_column"]
+__all__ = ["Cells", "as_dates", "as_months", "level_key", "read_column", "with_unformatted_dates"]
 
 _DATE_HEADER = re.compile(
     r"(?i:(?:.*(?<!to)[-_ ]|start|end)?(?:date|datum|fecha)(?:[_ ]?key)?)"
@@ -45,20 +44,13 @@ def read_column(cells: Cells, options: ReadOptions, like: Column | None = None) 
         else:
             column = read_numbers(cells, kind, options.decimal, like)
         column = replace(column, problems=column.problems + cells.gaps(np.isnan(column.values)))
-    return interpreted(column, cells.row_numbers, options, like)
-
-
-def interpreted(
-    column: Column, row_numbers: Ints, options: ReadOptions, like: Column | None = None
-) -> Column:
-    """Numbers may stand for dates, or for no value."""
+    column = column if like else with_unformatted_dates(column)
     if column.kind is not Kind.NUMBER:
         return column
-    column = column if like else _with_unformatted_dates(column)
-    return without_missing_code(column, row_numbers, options.include, like)
+    return without_missing_code(column, cells.row_numbers, options.include, like)
 
 
-def _with_unformatted_dates(column: Column) -> Column:
+def with_unformatted_dates(column: Column) -> Column:
     """Numbers headed "Date" or "Month" are dates, if every one of them can be."""
     if _PERIOD_HEADER.fullmatch(column.name) and (read := as_dates(column)) is not column:
         # Beside YTD, a column headed Month holds amounts.
@@ -79,7 +71,8 @@ def as_dates(column: Column) -> Column:
 
 def _decide_kind(cells: Cells) -> Kind:
     _, numbers, days, truths, words, _ = np.bincount(cells.looks, minlength=ERROR + 1).tolist()
-    if has_unit := (worded := count_worded_numbers(cells)) >= max(1, 0.8 * words):
+    worded = count_worded_numbers(cells) if words else 0
+    if has_unit := worded >= max(1, 0.8 * words):
         numbers, words = numbers + worded, words - worded
     if truths and has_amounts(cells):
         truths = 0

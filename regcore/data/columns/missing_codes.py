@@ -7,8 +7,8 @@ from math import nan
 
 import numpy as np
 
-from regcore.arrays import Floats, Ints
-from regcore.data.dataset import Column, Kind, Problem, Trouble
+from regcore.arrays import Ints
+from regcore.data.dataset import Column, Problem, Trouble
 from regcore.wording import as_typed
 
 _NINES = re.compile(r"-99+(?:\.9+)?|999+(?:\.9+)?")
@@ -17,8 +17,8 @@ _NINES = re.compile(r"-99+(?:\.9+)?|999+(?:\.9+)?")
 def without_missing_code(
     column: Column, row_numbers: Ints, kept_rows: Sequence[int], like: Column | None
 ) -> Column:
-    code = like.missing_code if like else _find_code(column.values)
-    if code is None or column.kind is not Kind.NUMBER:
+    code = like.missing_code if like else _find_code(column)
+    if code is None:
         return column
     is_code = (column.values == code) & ~np.isin(row_numbers, kept_rows)
     if not is_code.any():
@@ -28,10 +28,15 @@ def without_missing_code(
     return replace(column, values=values, problems=problems, missing_code=code)
 
 
-def _find_code(values: Floats) -> float | None:
+def is_all_nines(number: float) -> bool:
+    return abs(number) >= 99 and bool(_NINES.fullmatch(as_typed(number)))
+
+
+def _find_code(column: Column) -> float | None:
     """All nines, repeated, and far from every other value."""
+    values = column.values
     for extreme in float(np.fmin.reduce(values)), float(np.fmax.reduce(values)):
-        if not (abs(extreme) >= 99 and _NINES.fullmatch(as_typed(extreme))):
+        if not is_all_nines(extreme):
             continue
         others = values[(values != extreme) & ~np.isnan(values)]
         if np.count_nonzero(values == extreme) < 2 or len(others) < 2:

@@ -8,7 +8,7 @@ import numpy as np
 
 from regcore.data.grid import EMPTY, ERROR, TEXT, Grid
 from regcore.data.locate.headers import is_numeric_header, row_keys
-from regcore.data.locate.output import without_output
+from regcore.data.locate.output import without_linest, without_output
 from regcore.data.locate.region import (
     MOST_TABLES,
     Region,
@@ -28,7 +28,7 @@ def find_tables(grid: Grid, search: Search) -> list[Region]:
     if not grid.kinds.size:
         return []
     if plain := _plain_table(grid, search):
-        return [plain]
+        return [without_linest(grid, plain)]
     grid = without_output(grid)
     looks = grid.looks
     free = is_value(looks)
@@ -41,7 +41,7 @@ def find_tables(grid: Grid, search: Search) -> list[Region]:
         free[left, top] = False
         if table := _grow(grid, top, left, search, tables):
             free[table.columns[0] : table.columns[-1] + 1, : table.rows[-1] + 1] = False
-            tables.append(table)
+            tables.append(without_linest(grid, table))
     if looks.any() and all(len(table.rows) < 2 or len(table.columns) < 2 for table in tables):
         words = _table_of_words(grid, search)
         if words and (not tables or len(words.rows) > 2):

@@ -1,25 +1,27 @@
-"""Finds the Analysis ToolPak's regression output, which is never data.
+"""Finds the output of a regression, which is never data.
 
-Its words depend on Excel's language, but its shape does not. From the top: a title, statistics in
-two columns, the ANOVA, the coefficients, and perhaps the residuals with percentiles beside them.
+The ToolPak's words depend on Excel's language, but its shape does not. From the top: a title,
+statistics in two columns, the ANOVA, the coefficients, and perhaps residuals and percentiles.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, pairwise, takewhile
 from math import isclose, nan
 from typing import NamedTuple
 
 import numpy as np
 
+from regcore.arrays import Codes
 from regcore.data.grid import EMPTY, NUMBER, TEXT, Grid
-from regcore.data.locate.region import MOST_TABLES
+from regcore.data.locate.region import MOST_TABLES, Region
 
 Block = tuple[slice, slice]  # columns and rows of the grid
 
 _TITLE = "SUMMARY OUTPUT"  # which finds an output whose ANOVA was deleted
 _TITLE_TO_ANOVA, _TITLE_TO_COEFFICIENTS = 10, 15  # rows
 _WIDEST = 9
+_LINEST_ROWS = 5
 
 
 class SavedFit(NamedTuple):
@@ -52,16 +54,26 @@ def without_output(grid: Grid) -> Grid:
     return replace(grid, kinds=kinds, values=values)
 
 
+def without_linest(grid: Grid, table: Region) -> Region:
+    """LINEST's five rows may touch a table. The third, R² and the error, follows from the rest."""
+    if len(table.rows) < _LINEST_ROWS + 3:
+        return table
+    ends = grid.values[:, table.rows[-3:]][table.columns].tolist()
+    for (r_squared, _, explained), (error, degrees, left) in pairwise(ends):
+        is_fit = 0 < r_squared < 1 < degrees and isclose(r_squared * (explained + left), explained)
+        if is_fit and isclose(error * error * degrees, left, rel_tol=0.01):
+            rows, output = np.split(table.rows, [-_LINEST_ROWS])
+            return replace(table, rows=rows, skipped=np.r_[table.skipped, output])
+    return table
+
+
 def _corners(grid: Grid) -> set[tuple[int, int]]:
     """The column and the row of each output's first cell."""
     looks, corners = grid.looks, set[tuple[int, int]]()
     if _TITLE in grid.texts.all:
         is_title = (grid.kinds == TEXT) & (grid.values == grid.texts.all.index(_TITLE))
         corners.update(map(tuple, np.argwhere(is_title)[:MOST_TABLES].tolist()))
-    # An ANOVA has headings beside an empty corner, and then a number under the first.
-    has_headings = (looks[:-3, :-3] == EMPTY) & (looks[1:-2, :-3] == TEXT)
-    has_headings &= (looks[1:-2, 1:-2] == NUMBER) & (looks[3:, 3:] == EMPTY)
-    for column, row in np.argwhere(has_headings)[: 100 * MOST_TABLES].tolist():
+    for column, row in islice(_headed_tables(looks), 100 * MOST_TABLES):
         degrees, squares = grid.values[column + 1 : column + 3, row + 1 : row + 4].tolist()
         is_anova = (grid.kinds[column + 1 : column + 3, row + 1 : row + 4] == NUMBER).all()
         is_anova &= (looks[column, row + 1 : row + 4] == TEXT).all() and degrees[0] % 1 == 0
@@ -70,6 +82,15 @@ def _corners(grid: Grid) -> set[tuple[int, int]]:
             has_statistics = observations - degrees[2] in (0, 1)
             corners.add((column, max(0, row - (_TITLE_TO_ANOVA if has_statistics else 0))))
     return corners
+
+
+def _headed_tables(looks: Codes) -> Iterator[tuple[int, int]]:
+    """Empty corners with a heading beside them, a label under them, and a number under that."""
+    for column in np.flatnonzero(looks[:-3].max(axis=1, initial=EMPTY) >= TEXT).tolist():
+        labels, figures = looks[column : column + 2]
+        is_corner = (labels[:-3] == EMPTY) & (labels[1:-2] == TEXT)
+        is_corner &= (figures[:-3] == TEXT) & (figures[1:-2] == NUMBER)
+        yield from ((column, row) for row in np.flatnonzero(is_corner).tolist())
 
 
 class _Output:

@@ -1,188 +1,117 @@
 """The summaries that close a table: totals, averages, other statistics, and scratch figures."""
 
-from itertools import pairwise
-from math import isclose, isnan, log10
+from math import log10
 
 import numpy as np
 
-from regcore.arrays import Bools, Floats
-from regcore.data.totals.arithmetic import (
-    FIGURE_DIGITS,
-    LABELLED_FIGURE_DIGITS,
-    SUM_DIGITS,
-    as_average,
-    as_statistic,
-    as_sum,
-    tally,
-    tally_above,
-)
+from regcore.arrays import Floats
+from regcore.data.totals.arithmetic import DIGITS, as_average, as_sum, tally, tally_above
 from regcore.data.totals.labels import Figure
 from regcore.data.totals.rows import Rows
 
 _LAST_ROWS = 20
 _RECENT_ROWS = 370  # of which a row may cover the first or the last few, as a year to date does
-_LAYERS = np.arange(2, 5)  # each level of subtotals covers the data once more
-_LINEST_ROWS = 5
 
 
 def closing_rows(rows: Rows) -> tuple[list[int], list[int]]:
-    """The positions of such rows, and of last rows that only might be."""
-    height = len(rows)
-    if _ends_in_linest(rows):
-        return list(range(height - _LINEST_ROWS, height)), []
-    last, bare = range(max(2, height - _LAST_ROWS), height), _bare_suspects(rows)
-    if not (bare or rows.is_odd[last.start :].any()):
+    """The positions of such rows, and of last rows that have only one sign."""
+    height, bare = len(rows), _first_bare_suspect(rows)
+    if bare == height and not rows.is_odd[-_LAST_ROWS:].any():
         return [], []
-    block = 1 + max((r for r in last if not (rows.is_odd[r] or r in bare)), default=last[0] - 1)
-    starts = np.array([r for r in last if r >= block or rows.is_worded[r]], np.intp)
-    above, doubtful = tally_above(rows, starts), list[int]()
-    for at, start in enumerate(starts.tolist()):
-        ending = _Ending(rows, start, above[:, :, at : at + 1])
-        if ending.is_scratch() or (start >= block and ending.adds_up_as_a_block()):
+    last, doubtful = np.arange(max(2, height - _LAST_ROWS), height), list[int]()
+    for start in last[rows.is_worded[last] | rows.is_adrift[last]].tolist():
+        if _is_scratch(rows, start):
             return list(range(start, height)), []
-        if start >= block and ending.opens_with_a_summary():
-            return ending.summaries()
-        if rows.is_adrift[start] or (start == height - 1 and ending.hints_at_a_summary()):
-            doubtful += range(start, height)
+    block = last[last > last[~rows.is_odd[last] & (last < bare)].max(initial=0)]
+    bodies = tally_above(rows, block)
+    for at, start in enumerate(block.tolist()):
+        body, rest = bodies[:, :, at : at + 1], range(start + 1, height)
+        if _add_up_together(rows, start, body):
+            return [start, *rest], []
+        if _has_two_signs(rows, start, body):
+            is_out = rows.is_worded | rows.is_declared | rows.lacks_key | (rows.figures > 0)
+            found = [row for row in rest if is_out[row] or _adds_up(rows, row, start, body)]
+            return [start, *found], [row for row in rest if row > max(found, default=0)]
+        is_near = max(rule(rows, rows.at([start]), body)[0] for rule in (as_sum, as_average)) > 0
+        if rows.is_adrift[start] or (not rest and (is_near or rows.label(start) is Figure.AVERAGE)):
+            doubtful += [start, *rest]
     return [], doubtful
 
 
-class _Ending:
-    """The rows from `start` on, taken to be summaries of the body above them."""
-
-    def __init__(self, rows: Rows, start: int, body_tally: Floats) -> None:
-        self.rows, self.start, self.tally = rows, start, body_tally
-        self.body, self.values = rows.part(slice(start)), rows.at(slice(start, None))
-
-    def opens_with_a_summary(self) -> bool:
-        rows, start, figure = self.rows, self.start, self._figure(self.start)
-        if rows.is_declared[start] or (figure > Figure.HINT and rows.is_apart[start]):
-            return True
-        if figure == Figure.SUM:  # typed over or filtered, a total still dwarfs its rows
-            dwarfs = np.abs(self.values[:, 0]) > 1.5 * self._largest()
-            return self.matches(start) or 2 * dwarfs.sum() >= np.isfinite(self.values[:, 0]).sum()
-        if figure > Figure.HINT:
-            return self.matches(start) or bool(self._statistics()[rows.figures[start:] > 0].any())
-        if rows.lacks_key[start] and start > _LAST_ROWS / 2:  # an export may list only the top rows
-            sums = self.tally[0, :, 0]
-            exceeds_all = (self.values[:, 0] > sums) & (sums > 2 * self._largest())
-            return self.matches(start) or int(exceeds_all.sum()) > 1
-        if rows.is_odd[start]:
-            return self.matches(start)
-        # With no form to go by, it takes the sum of every amount, or two statistics in a row.
+def _has_two_signs(rows: Rows, start: int, body: Floats) -> bool:
+    label, values = rows.label(start), np.abs(rows.at([start]))
+    if rows.is_declared[start] or (label and rows.is_apart[start]):
+        return True
+    adds_up = _adds_up(rows, start, start, body)
+    if not (adds_up or label or rows.lacks_key[start]):
+        return False
+    largest = rows.reduced(np.fmax, start, np.abs)
+    if label is Figure.SUM or (rows.lacks_key[start] and start > _LAST_ROWS / 2):
+        # Typed over, or for more rows than an export lists, a total still outweighs its rows.
+        outweighs = (values > 1.5 * largest) & (values > np.abs(body[0]) / (2 if label else 1))
+        adds_up |= outweighs.sum() >= min(2, len(values))
+    if adds_up and not rows.is_odd[start]:
+        # With no form, it must have no ordinary key, and be the sum wherever it is the largest.
+        is_amount, is_sum = values > largest, np.isclose(values, np.abs(body[0]), 1e-3, 0)
         if any(np.count_nonzero(key == key[start]) for key in rows.keys):
             return False
-        is_amount = np.abs(self.values[:, 0]) > self._largest()
-        is_sum = np.isclose(self.values[:, 0], self.tally[0, :, 0], rtol=1e-3, atol=0)
-        is_total = is_amount.any() and is_sum[is_amount].all()
-        return self.matches(start) and bool(is_total or self._statistics().sum() > 1)
-
-    def hints_at_a_summary(self) -> bool:
-        """With one sign only, or with numbers too small to be sure of."""
-        rows, values = self.rows, self.values[:, :1]
-        return bool(
-            self._figure(self.start) == Figure.AVERAGE
-            or as_sum(rows, values, self.tally, False)[0] > (0 if rows.is_odd[self.start] else 1)
-            or as_average(rows, values, self.tally, False)[0] >= FIGURE_DIGITS
-        )
-
-    def summaries(self) -> tuple[list[int], list[int]]:
-        rows, rest = self.rows, range(self.start + 1, len(self.rows))
-        statistics, found = self._statistics(), [self.start]
-        for row in rest:
-            is_named = self._figure(row) > Figure.HINT or rows.is_worded[row]
-            if (
-                is_named
-                or rows.is_declared[row]
-                or statistics[row - self.start]
-                or self.matches(row)
-            ):
-                found.append(row)
-        return found, [row for row in rest if row > found[-1]]
-
-    def matches(self, row: int) -> bool:
-        """Whether the row is the sum or the average of the body, or of a run at one end."""
-        rows, values = self.rows, self.values[:, [row - self.start]]
-        figure = self._figure(row)
-        is_sum, is_average = figure == Figure.SUM, figure == Figure.AVERAGE
-        if as_sum(rows, values, self.tally, is_sum)[0] >= (0 if is_sum else SUM_DIGITS):
+        if is_amount.any() and is_sum[is_amount].all():
             return True
-        needed: float = LABELLED_FIGURE_DIGITS if is_sum or is_average else FIGURE_DIGITS
-        if as_average(rows, values, self.tally, is_sum or is_average)[0] >= needed:
-            return True
-        if not rows.is_odd[row]:
-            return False
-        ends = slice(_RECENT_ROWS), slice(-1, -_RECENT_ROWS, -1)
-        runs = np.dstack([tally(self.body.at(end)).cumsum(axis=2)[:, :, 2:] for end in ends])
-        totals = np.dstack([runs, self.tally / _LAYERS[self.start >= 3 * _LAYERS]])
-        # Each run that is tried is another chance of a coincidence.
-        needed = FIGURE_DIGITS - 1 + log10(max(1, totals.shape[2]))
-        return bool(
-            (as_sum(rows, values, totals, False) >= needed - 1 - is_sum).any()
-            or (as_average(rows, values, runs, False) >= needed).any()
-        )
-
-    def adds_up_as_a_block(self) -> bool:
-        """As totals by region do, of rows that are in any order."""
-        rows, last = self.rows, self.values[:, -1:]
-        if not 1 < self.values.shape[1] < self.start / 2 or rows.figures[-1] > Figure.HINT:
-            return False
-        layers = np.nansum(self.values, axis=1, keepdims=True) / np.r_[1, _LAYERS]
-        digits = as_sum(rows, np.hstack([last, layers]), self.tally, False)
-        # If the last row does that alone, the others may be real rows that add little.
-        return bool(digits[1 if digits[0] < 0 else 2 :].max() >= 2 * SUM_DIGITS)
-
-    def is_scratch(self) -> bool:
-        """Whether a stray word starts figures that are far outside their columns' ranges."""
-        if not (self.rows.is_worded[self.start] or self.rows.is_adrift[self.start]):
-            return False
-        low, high = (
-            np.array([[extreme.reduce(column)] for column in self.body.numbers])
-            for extreme in (np.fmin, np.fmax)
-        )
-        is_far = np.abs(self.values - (low + high) / 2) > 1.5 * (high - low)
-        is_far &= high > low
-        return bool(is_far.sum() > max(1, np.isfinite(self.values).sum() / 2))
-
-    def _figure(self, row: int) -> int:
-        """A label that recurs on rows of ordinary form may be a category, such as a rating."""
-        rows = self.rows
-        recurs = np.count_nonzero(rows.labels == rows.labels[row]) > 1
-        is_set_off = rows.is_apart[row] and rows.figures[row] == Figure.SUM
-        return Figure.NONE if recurs and not is_set_off else int(rows.figures[row])
-
-    def _largest(self) -> Floats:
-        return np.array([np.fmax.reduce(np.abs(column)) for column in self.body.numbers])
-
-    def _statistics(self) -> Bools:
-        return (
-            as_statistic(self.rows, self.values, self.body.at(slice(None)))
-            >= LABELLED_FIGURE_DIGITS
-        )
+    elif adds_up:
+        return True
+    # A statistic that nothing checks, such as Min, is borne out by the next, or by a later average.
+    later = range(start + 1, len(rows))
+    if later and label is rows.label(later[0]) is Figure.STATISTIC:
+        return True
+    return bool(adds_up or label) and any(_adds_up(rows, r, start, body, True) for r in later)
 
 
-def _bare_suspects(rows: Rows) -> set[int]:
-    """A quick first test of the last two rows, which spares most tables any other."""
-    suspects, first = set[int](), max(3, len(rows) - 2)
-    for column in rows.numbers[:3]:
-        above = column[:first]
-        if isnan(total := float(above.sum())):
-            total = float((above := above[~np.isnan(above)]).sum())
-        count = len(above)
-        for row, value in enumerate(column[first:].tolist(), first):
-            if min(abs(value - total), abs(value * count - total)) < 2e-3 * abs(total):
-                suspects.update(range(row, len(rows)))
-            if not isnan(value):
-                total, count = total + value, count + 1
-    return suspects
+def _add_up_together(rows: Rows, start: int, body: Floats) -> bool:
+    """As totals by region do, of rows in any order. There may be several such sets."""
+    values = rows.at(slice(start, None))
+    totals = np.nansum(values, axis=1, keepdims=True) / [1, 2, 3]
+    is_sum = values.shape[1] > 1 and as_sum(rows, totals, body).max() >= 2 * DIGITS
+    return bool(is_sum and (values[:, :1] > rows.reduced(np.fmax, start)).any())
 
 
-def _ends_in_linest(rows: Rows) -> bool:
-    """LINEST's third row, R² and the standard error, follows from its last two."""
-    return len(rows) > _LINEST_ROWS + 2 and any(
-        0 < left[-3] < 1
-        and right[-2] > 1
-        and isclose(left[-3], left[-1] / (left[-1] + right[-1]))
-        and isclose(right[-3] ** 2, right[-1] / right[-2], rel_tol=0.01)
-        for left, right in pairwise(rows.numbers)
+def _adds_up(rows: Rows, row: int, start: int, body: Floats, is_strict: bool = False) -> bool:
+    """To the sum or the average of the rows above `start`, or of a run at either end of them."""
+    values, label = rows.at([row]), Figure.NONE if is_strict else rows.label(row)
+    if as_sum(rows, values, body, label is Figure.SUM)[0] >= DIGITS * (label is not Figure.SUM):
+        return True
+    if as_average(rows, values, body, label in (Figure.SUM, Figure.AVERAGE))[0] > DIGITS + 1:
+        return True
+    if not rows.is_odd[row] or start < 3:
+        return False
+    ends = slice(min(start, _RECENT_ROWS)), slice(start - 1, max(0, start - _RECENT_ROWS), -1)
+    runs = np.dstack([tally(rows.at(end)).cumsum(axis=2)[:, :, 2:] for end in ends])
+    # Each level of subtotals doubles the data, and each run is another chance of a coincidence.
+    totals, needed = (
+        np.dstack([runs, body / [2, 3][: start // 6]]),
+        DIGITS + 1 + log10(runs.shape[2]),
     )
+    best = max(as_sum(rows, values, totals).max(), as_average(rows, values, runs).max() - 1)
+    return bool(best > needed)
+
+
+def _is_scratch(rows: Rows, start: int) -> bool:
+    """Whether most figures from here on are far outside their columns' ranges."""
+    values = rows.at(slice(start, None))
+    low, high = (rows.reduced(extreme, start) for extreme in (np.fmin, np.fmax))
+    is_far = (np.abs(values - (low + high) / 2) > 1.5 * (high - low)) & (high > low)
+    return bool(is_far.sum() > max(1, np.isfinite(values).sum() / 2))
+
+
+def _first_bare_suspect(rows: Rows) -> int:
+    """A quick test of the last two rows for a sum or an average, which spares most any other."""
+    first = len(rows)
+    for column in rows.numbers[:3] if len(rows) > 4 else ():
+        if np.isnan(total := column.sum()):
+            total = (column := column[~np.isnan(column)]).sum()
+        for back, value in enumerate(column[:-3:-1].tolist(), 1):
+            total -= value
+            if min(abs(value - total), abs(value * (len(column) - back) - total)) < 2e-3 * abs(
+                total
+            ):
+                first = min(first, len(rows) - back)
+    return first

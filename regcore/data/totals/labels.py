@@ -26,11 +26,11 @@ _WORDS = {
         "gemiddelde medel keskiarvo średnia среднее 平均 평균"
     ),
     Figure.STATISTIC: (
-        "min minimum mínimo max maximum máximo median mediana count n sd std stdev stddev dev "
+        "min minimum mínimo max maximum máximo median mediana count sd std stdev stddev dev "
         "deviation var variance mode range skew skewness kurtosis correlation slope intercept "
         "percentile quartile"
     ),
-    Figure.HINT: "all overall",
+    Figure.HINT: "all overall n",
 }
 _FIGURE_BY_WORD = {word: figure for figure, words in _WORDS.items() for word in words.split()}
 _QUALIFIER = re.compile(

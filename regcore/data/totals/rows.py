@@ -1,7 +1,6 @@
 """A table as the search for summaries sees it: its numbers, and each row's form and label."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,11 +9,13 @@ import numpy as np
 from regcore.arrays import Array, Bools, Codes, Floats, Ints
 from regcore.data.columns.cells import Cells
 from regcore.data.dataset import Column, Kind
+from regcore.data.declared import declared_summaries
 from regcore.data.facts import SheetFacts
 from regcore.data.grid import TEXT
 from regcore.data.totals.labels import Figure, is_grand_total, read_label
 
 _SAMPLE_ROWS = 50  # from each end
+_FEW_BLANKS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Rows:
     is_odd: Bools  # its form differs from its neighbours' in any way
     is_apart: Bools  # in a way that is a sign by itself, beside a label
     is_worded: Bools  # it has a word among numbers or dates
-    lacks_key: Bools  # which every other row has
+    lacks_key: Bools  # which all but a few rows have
     is_adrift: Bools  # it stands after a gap, and is odd in another way too
     is_declared: Bools  # the workbook says that it is a summary
 
@@ -37,6 +38,20 @@ class Rows:
     def at(self, rows: slice | Ints | list[int]) -> Floats:
         """Indexed [column, row]."""
         return np.array([column[rows] for column in self.numbers])
+
+    def label(self, row: int) -> Figure:
+        """One that recurs on rows of ordinary form may be a category, such as a rating."""
+        figure = Figure(self.figures[row])
+        if figure <= Figure.HINT:
+            return Figure.NONE
+        is_set_off = figure is Figure.SUM and self.is_apart[row]
+        return figure if is_set_off or (self.labels == self.labels[row]).sum() == 1 else Figure.NONE
+
+    def reduced(
+        self, by: np.ufunc, end: int, of: Callable[[Floats], Floats] = np.asarray
+    ) -> Floats:
+        """One figure for each column, of the rows above `end`."""
+        return np.array([[by.reduce(of(column[:end]))] for column in self.numbers])
 
     def part(self, rows: slice | Bools) -> "Rows":
         numbers, keys = ([column[rows] for column in part] for part in (self.numbers, self.keys))
@@ -70,10 +85,11 @@ def rows_of(
     keys, blank_keys = [], []
     if margin:
         is_apart |= margin.is_text
+        is_odd |= margin.is_text
         _read_labels(margin, figures, labels)
     for cells, column in zip(table, columns, strict=True):
         is_key = column is columns[0] or column.kind in (Kind.TEXT, Kind.DATE)
-        if is_key and 0 < column.missing <= height / 2:
+        if is_key and 0 < column.missing <= (height / 2 if _names_rows(column) else _FEW_BLANKS):
             blank_keys.append(np.isnan(column.values))
         if column.kind is Kind.DATE or 1 < len(column.levels) <= (height + 2) / 3:
             keys.append(column.values)
@@ -84,27 +100,28 @@ def rows_of(
             is_worded |= is_word
             is_apart |= is_word & is_key
             is_apart[-1] |= is_grand_total(cells.typed(-1))
+            is_odd |= is_word | is_apart | figures.astype(bool)
     for is_blank in blank_keys:
         is_odd |= is_blank
-        lacks_key |= is_blank & (np.count_nonzero(is_blank) == 1)
+        lacks_key |= is_blank & (is_blank.sum() <= 3)
         if figures[is_blank].all():  # only labelled rows lack this key
             is_apart |= is_blank & (figures == Figure.SUM)
-    is_odd |= is_worded | is_apart | (figures != Figure.NONE)
     if row_numbers[-1] - row_numbers[0] >= height:
         has_gap = np.diff(row_numbers, prepend=row_numbers[0]) > 1
         has_gap &= has_gap.mean() < 0.4  # or the table is double spaced
         is_adrift = has_gap & is_odd
         is_apart |= has_gap
+        is_odd |= has_gap
     amounts = [column for column in columns if column.kind is Kind.NUMBER]
-    for row, share in _formula_shares(amounts, row_numbers, facts).items():
-        is_declared[row] = share > 0.5 or (share == 0.5 and (is_odd[row] or is_apart[row]))
-        is_apart[row] = True
-    for area in facts.totals_rows:
-        if any(area.left <= column.number <= area.right for column in columns):
-            is_declared[slice(*row_numbers.searchsorted([area.top, area.bottom + 1]))] = True
-    is_odd |= is_apart | is_declared
+    declared = declared_summaries(facts, amounts, row_numbers, is_odd)
+    is_odd[declared] = is_declared[declared] = True
     signs = figures, labels, is_odd, is_apart, is_worded, lacks_key, is_adrift, is_declared
     return Rows([column.values for column in amounts], keys, row_numbers, *signs)
+
+
+def _names_rows(column: Column) -> bool:
+    """As words, dates, years and serial numbers can, and measurements cannot."""
+    return column.kind is not Kind.NUMBER or not (column.values[:_SAMPLE_ROWS] % 1 > 0).any()
 
 
 def _read_labels(cells: Cells, figures: Codes, labels: Array) -> None:
@@ -125,19 +142,3 @@ def _is_lone_word(column: Column) -> Bools | bool:
         return False
     counts = np.bincount(column.values[~np.isnan(column.values)].astype(np.intp))
     return np.isin(column.values, once) if len(once := np.flatnonzero(counts == 1)) else False
-
-
-def _formula_shares(
-    amounts: Sequence[Column], row_numbers: Ints, facts: SheetFacts
-) -> dict[int, float]:
-    """For each row that has formulas over other rows, their share of its numbers."""
-    if not facts.summary_cells:
-        return {}
-    rows, columns = np.array(facts.summary_cells).T
-    formulas = Counter[int]()
-    for column in amounts:
-        positions = np.flatnonzero(np.isin(row_numbers, rows[columns == column.number]))
-        if len(positions) <= len(row_numbers) / 2:  # or they are what the column holds
-            formulas.update(positions.tolist())
-    filled = np.sum([~np.isnan(column.values[list(formulas)]) for column in amounts], axis=0)
-    return {row: n / max(1, filled[at]) for at, (row, n) in enumerate(formulas.items())}

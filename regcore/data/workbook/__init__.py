@@ -31,7 +31,7 @@ class Workbook:
         self._content, self._name = content, file.name
         self._xlsx: Xlsx | None = None
         self._facts: dict[str, SheetFacts] = {}  # of ods and xls, whose sheets are read at once
-        is_xls = not content.startswith(b"PK")
+        self._is_ods, is_xls = False, not content.startswith(b"PK")
         with self._plain_errors():
             if not is_xls:
                 self._look_inside(zipfile.ZipFile(io.BytesIO(content)))
@@ -40,7 +40,7 @@ class Workbook:
             except calamine.CalamineError:
                 calamine.load_workbook(file).close()  # only by path does it report a password
                 raise
-            self._calamine_merges = not (self._xlsx or self._facts)
+            self._calamine_merges = not (self._xlsx or self._is_ods)
             if is_xls:
                 self._facts = dict(zip(self._book.sheet_names, xls_facts(content), strict=False))
         sheets = [
@@ -48,7 +48,7 @@ class Workbook:
         ]
         self.sheets = tuple(sheet.name for sheet in sheets)
         self.hidden = {s.name for s in sheets if s.visible != calamine.SheetVisibleEnum.Visible}
-        self.tells_hidden_rows = bool(self._xlsx or self._facts)
+        self.tells_hidden_rows = bool(self._xlsx or self._is_ods or is_xls)
 
     def _look_inside(self, archive: zipfile.ZipFile) -> None:
         unpacked = sum(part.file_size for part in archive.infolist())
@@ -57,7 +57,7 @@ class Workbook:
         if Xlsx.suits(archive):
             self._xlsx = Xlsx(archive)
         elif "content.xml" in archive.namelist():
-            self._facts = ods_facts(archive.read("content.xml"), self._name)
+            self._is_ods, self._facts = True, ods_facts(archive.read("content.xml"), self._name)
 
     def grid(self, sheet: str) -> Grid:
         with self._plain_errors():

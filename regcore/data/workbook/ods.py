@@ -15,15 +15,19 @@ _CELL = re.compile(rb"<table:(?:covered-)?table-cell")
 _COLUMN = re.compile(rb"<table:table-column [^>]*>")
 _ROW = re.compile(rb"<table:table-row(?=[ >])")
 _REPEATS = re.compile(rb'-repeated="(\d{1,18})"')
+_MANY = re.compile(rb'-repeated="\d\d+"(?!/></table:table-row>)')  # not the empty end of a row
 _HIDDEN = re.compile(rb'table:visibility="(?:collapse|filter)"')
 _FILLED = b"office:value-type"
 _CELL_BYTES = 60  # besides its XML
 
 
 def ods_facts(xml: bytes, name: str) -> dict[str, SheetFacts]:
-    """By sheet. Refuses a workbook that is far larger than its XML."""
+    """For the sheets that hide anything. Refuses a workbook that is far larger than its XML."""
     facts, spanned, size = {}, 0, 0
     for sheet in xml.split(b"<table:table ")[1:]:
+        cells = sheet.find(b"<table:table-row"), sheet.find(b">", sheet.rfind(_FILLED))
+        if not (b"table:visibility" in sheet or _MANY.search(sheet, *cells)):
+            continue
         head, *rows = _ROW.split(sheet)
         hidden_rows: list[int] = []
         height = width = 0

@@ -8,7 +8,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from xml.etree import ElementTree
 
 from regcore import limits
@@ -207,6 +207,7 @@ def _columns(first: int, last: int) -> range:
     return range(first, min(last, limits.COLUMNS) + 1)
 
 
+@cache
 def _number(letters: bytes) -> int:
     return column_number(letters.decode())
 
