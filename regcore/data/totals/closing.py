@@ -70,7 +70,7 @@ def _add_up_together(rows: Rows, start: int, body: Floats) -> bool:
     """As totals by region do, of rows in any order. There may be several such sets."""
     values = rows.at(slice(start, None))
     totals = np.nansum(values, axis=1, keepdims=True) / [1, 2, 3]
-    is_sum = values.shape[1] > 1 and as_sum(rows, totals, body).max() >= 2 * DIGITS
+    is_sum = 1 < values.shape[1] < start / 2 and as_sum(rows, totals, body).max() >= 2 * DIGITS
     return bool(is_sum and (values[:, :1] > rows.reduced(np.fmax, start)).any())
 
 
@@ -86,12 +86,9 @@ def _adds_up(rows: Rows, row: int, start: int, body: Floats, is_strict: bool = F
     ends = slice(min(start, _RECENT_ROWS)), slice(start - 1, max(0, start - _RECENT_ROWS), -1)
     runs = np.dstack([tally(rows.at(end)).cumsum(axis=2)[:, :, 2:] for end in ends])
     # Each level of subtotals doubles the data, and each run is another chance of a coincidence.
-    totals, needed = (
-        np.dstack([runs, body / [2, 3][: start // 6]]),
-        DIGITS + 1 + log10(runs.shape[2]),
-    )
+    totals = np.dstack([runs, body / [2, 3][: start // 6]])
     best = max(as_sum(rows, values, totals).max(), as_average(rows, values, runs).max() - 1)
-    return bool(best > needed)
+    return bool(best > DIGITS + 1 + log10(runs.shape[2]))
 
 
 def _is_scratch(rows: Rows, start: int) -> bool:
@@ -109,9 +106,7 @@ def _first_bare_suspect(rows: Rows) -> int:
         if np.isnan(total := column.sum()):
             total = (column := column[~np.isnan(column)]).sum()
         for back, value in enumerate(column[:-3:-1].tolist(), 1):
-            total -= value
-            if min(abs(value - total), abs(value * (len(column) - back) - total)) < 2e-3 * abs(
-                total
-            ):
+            total, count = total - value, len(column) - back
+            if min(abs(value - total), abs(value * count - total)) < 2e-3 * abs(total):
                 first = min(first, len(rows) - back)
     return first
