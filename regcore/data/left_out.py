@@ -40,7 +40,7 @@ def leave_out(
     report("possible_total", True, doubtful, text, remedy)
     if options.hidden is None:
         text = "The table has {1} hidden or filtered out ({0}). Such rows count, as in LINEST."
-        remedy = Remedy("Use only the visible rows", options="hidden=no")
+        remedy = Remedy("Use only visible rows", options="hidden=no")
         report("hidden_rows", True, hidden, text, remedy)
     elif not options.hidden:
         report("hidden_rows", False, hidden, "Hidden rows are left out, as you asked ({}).", None)

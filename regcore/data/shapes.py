@@ -151,7 +151,7 @@ def _stacked(shape: Shape, tables: dict[Candidate, Candidate]) -> Shape:
 def _turned_note(table: Candidate) -> Finding:
     message = f"The table runs across the sheet, so it is turned. {_NUMBERING}"
     has_periods = len(period_columns(table.grid, table.region.columns, table.region.header))
-    remedy = Remedy("Its rows are all one measure", _VALUE, f"unpivot={_VALUE}")
+    remedy = Remedy("Read as one measure", _VALUE, f"unpivot={_VALUE}")
     return replace(_note("turned", message), remedy=remedy if has_periods else None)
 
 
