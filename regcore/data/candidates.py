@@ -14,6 +14,7 @@ from regcore.data.grid import NUMBER, TEXT, Grid
 from regcore.data.locate import Region
 from regcore.data.locate.headers import says_not_actual, title_above
 from regcore.data.locate.output import SavedFit
+from regcore.data.locate.region import is_value
 from regcore.data.tables import header_names
 from regcore.findings import Finding, Remedy, Severity
 from regcore.wording import listing, name_key
@@ -70,8 +71,17 @@ class Candidate:
 
     def stacks_with(self, other: "Candidate") -> bool:
         """A budget's figures are not joined to actual ones, but a plan that lacks them is."""
-        is_alike = bool(self.keys) and self.keys == other.keys and not other.is_hidden
-        return is_alike and (other.is_actual == self.is_actual or other.filled < self.filled)
+        is_alike = bool(self.keys) and not other.is_hidden
+        is_alike &= self.keys == other.keys or self.extends(other) or other.extends(self)
+        lacks_figures = other.filled < min(self.filled, len(other.keys))
+        return is_alike and (other.is_actual == self.is_actual or lacks_figures)
+
+    def extends(self, other: "Candidate") -> bool:
+        """Whether it differs only by columns of remarks at its right."""
+        width, region = len(other.region.columns), self.region
+        shared = set(map(name_key, header_names(self.grid, region)[:width]))
+        remarks = self.grid.looks[np.ix_(region.columns[width:], region.rows)]
+        return shared == other.keys and not is_value(remarks).any()
 
 
 def best_of(candidates: list[Candidate], wanted: Collection[str], *, are_cases: bool) -> Candidate:
@@ -87,9 +97,13 @@ def best_of(candidates: list[Candidate], wanted: Collection[str], *, are_cases: 
     return max(actuals, key=lambda twin: twin.merit(wanted), default=best)
 
 
-def other_tables(best: Candidate, others: list[Candidate]) -> Iterator[Finding]:
+def other_tables(
+    best: Candidate, others: list[Candidate], twins: Collection[Candidate]
+) -> Iterator[Finding]:
+    """`twins` are known to be as likely, by the labels of their rows."""
+
     def about(code: str, message: str, tables: list[Candidate], *cells: str) -> Finding:
-        rivals = list(filter(best.rivals, tables))
+        rivals = [table for table in tables if table in twins or best.rivals(table)]
         may_be_cut = any(t.grid is best.grid and _could_be_one(best, t) for t in tables)
         severity = Severity.WARNING if rivals or may_be_cut else Severity.NOTE
         remedy = _STACK if any(map(best.stacks_with, rivals)) else None
@@ -97,7 +111,7 @@ def other_tables(best: Candidate, others: list[Candidate]) -> Iterator[Finding]:
 
     # A line or two of details above the table is a title, not a table.
     first = best.region.rows[0]
-    others = [o for o in others if len(o.region.rows) > 2 or o.region.rows[0] > first]
+    others = [o for o in others if len(o.region.rows) > 2 or o.region.rows[0] > first or o in twins]
     neighbours = [o for o in others if o.grid is best.grid and o.area != best.area]
     if areas := [str(other.area) for other in neighbours]:
         message = (

@@ -60,7 +60,7 @@ class Column:
     date_order: DateOrder | None = None
     unit: str = ""  # as written with the numbers: $, %, kg
     is_scaled: bool = False  # some were written with K, M or B
-    missing_code: float | None = None  # such as -999, which stood for no value
+    missing_codes: tuple[float, ...] = ()  # such as -999, which stood for no value
     number_format: str = ""  # as the workbook shows the numbers, such as 0.0%; empty for General
     periods: int = 12  # in a year, where dates are written as a year and a period: 202613
     is_hidden: bool = False

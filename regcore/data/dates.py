@@ -53,7 +53,7 @@ _FILLER = re.compile(
 )
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.]|年)(\d\d?)(?:(?:\2|月)(\d\d?))?[月日]?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
-_MONTH_CODE = re.compile(r"(\d{4})-?m(\d\d?)")
+_MONTH_CODE = re.compile(r"(\d{4})[-/ ]?[mp](\d\d?)")
 _WEEK = re.compile(r"((?:19|20)\d\d)[- ]?w(0?[1-9]|[1-4]\d|5[0-3])")
 _MONTH_AND_YEAR = re.compile(r"(\d\d?)[-/](\d{4})")
 _QUARTER = re.compile(r"q(?P<quarter>[1-4])[-/ ]?(?P<year>\d{4})|(\d{4})[-/ ]?q([1-4])")

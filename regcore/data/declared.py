@@ -24,6 +24,7 @@ def declared_summaries(
     formulas = Counter[int]()
     for column in amounts:
         positions = np.flatnonzero(np.isin(row_numbers, rows[columns == column.number]))
+        positions = positions[~np.isnan(column.values[positions])]
         if len(positions) <= len(row_numbers) / 2:  # or they are what the column holds
             formulas.update(positions.tolist())
     filled = np.sum([~np.isnan(column.values[list(formulas)]) for column in amounts], axis=0)

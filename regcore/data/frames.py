@@ -12,7 +12,7 @@ from regcore.arrays import Array
 from regcore.data import dates
 from regcore.data.addresses import Area
 from regcore.data.columns import Cells, with_unformatted_dates
-from regcore.data.columns.missing_codes import is_all_nines
+from regcore.data.columns.missing_codes import may_be_code
 from regcore.data.dataset import Column, Dataset, Kind, Origin, column_names
 from regcore.data.grid import BOOL, DATE, NUMBER, Grid, Texts, encode_cells, mark_non_finite
 from regcore.data.options import ReadOptions
@@ -75,9 +75,7 @@ def _plain_numbers(values: Any) -> Array | None:
     if not isinstance(values.dtype, np.dtype) or values.dtype.kind not in "fiu":
         return None
     numbers = np.asarray(values, dtype=np.float64)
-    is_plain = all(
-        isfinite(end) and not is_all_nines(end) for end in (numbers.min(), numbers.max())
-    )
+    is_plain = all(isfinite(end) and not may_be_code(end) for end in (numbers.min(), numbers.max()))
     return numbers if is_plain else None
 
 

@@ -26,7 +26,7 @@ _CURRENCY = (
 _UNIT = r"(?:(?<=\ )[^\W\d_]|[a-zµ°℃])(?:[^\W\d_]|[/²³]){0,11}"
 # A lone m is metres or minutes as often as millions, so its column decides.
 _POWERS = dict.fromkeys(["k", "K", "Tsd"], 3) | dict.fromkeys(["M", "MM", "mn", "Mn", "Mio"], 6)
-_POWERS |= dict.fromkeys(["B", "bn", "Bn", "Mrd"], 9)
+_POWERS |= dict.fromkeys(["B", "bn", "Bn", "Mrd", "Md", "Mds", "Mld"], 9)
 _MONEY_POWERS = _POWERS | {"m": 6, "b": 9, "T": 12}
 _NUMERAL = re.compile(
     rf"""(?P<lead>[-+(]?)\ *(?P<currency>{_CURRENCY})?\ *(?P<sign>[-+(]?)\ *

@@ -156,7 +156,7 @@ def _read_best(
     others = [other for other in choices if other not in shape.sources]
     if not (others or shape.findings):
         return dataset
-    about_others = other_tables(best if best in shape.sources else first, others)
+    about_others = other_tables(best if best in shape.sources else first, others, shape.twins)
     if table.grid.homes:  # whose own cells are numbered in another way
         about_others = (replace(finding, cells=()) for finding in about_others)
     return replace(dataset, findings=(*dataset.findings, *shape.findings, *about_others))

@@ -1,6 +1,7 @@
 """Makes a table with one record to a row from one that runs across, or from several.
 
-The result is a new grid that starts at A1, and knows the home of each of its cells.
+The result is a new grid that starts at A1, and knows the home of each of its cells. Summaries are
+found beforehand, while each still stands beside the rows that it sums up.
 """
 
 import re
@@ -12,14 +13,12 @@ import numpy as np
 from regcore import limits
 from regcore.arrays import Array, Ints
 from regcore.data.addresses import Area, Homes
-from regcore.data.dataset import Origin
 from regcore.data.facts import SheetFacts
 from regcore.data.grid import EMPTY, ERROR, TEXT, Grid
 from regcore.data.locate import Region, Search, find_tables
 from regcore.data.locate.region import is_value
-from regcore.data.options import ReadOptions
 from regcore.data.periods import period_columns
-from regcore.data.tables import FORMAT_ROWS, header_names, read_region
+from regcore.data.tables import FORMAT_ROWS, header_names, summary_rows
 from regcore.wording import name_key
 
 PERIOD, SHEET = "Period", "Sheet"  # the columns that are added
@@ -38,13 +37,16 @@ class Piece:
     summaries: Array = field(default_factory=lambda: np.empty(0, np.intp))  # among the records
 
 
+def area_to_turn(grid: Grid, region: Region) -> Area:
+    """A row of words among the figures ends a table that is read downwards, but not this one."""
+    filled = grid.looks[region.columns, region.rows[-1] :].any(axis=0)
+    last = region.rows[-1] + max(0, np.append(filled, False).argmin() - 1)
+    return region.area(grid)._replace(bottom=int(grid.row_numbers[last]))
+
+
 def turned(grid: Grid, region: Region, search: Search) -> Grid | None:
     """Each row becomes a column, under the label that starts it."""
-    top, left, bottom, right = region.area(grid)
-    # A row of words among the figures ends a table that is read downwards, but not this one.
-    filled = grid.looks[region.columns, region.rows[-1] :].any(axis=0)
-    bottom = max(bottom, grid.row_numbers[region.rows[-1] + np.append(filled, False).argmin() - 1])
-    grid = grid.crop(Area(top, left, bottom, right))
+    grid = grid.crop(area_to_turn(grid, region))
     if len(grid.row_numbers) > limits.COLUMNS:
         return None
     across = Grid(grid.kinds.T, grid.values.T, grid.texts, grid.column_numbers, grid.row_numbers)
@@ -73,31 +75,25 @@ def unpivoted(grid: Grid, region: Region, periods: Ints, name: str) -> Grid:
     row, period = (part.ravel() for part in np.meshgrid(region.rows, periods))
     columns = [*(np.full_like(row, column) for column in region.columns[keeps]), period, period]
     rows = [*[row] * len(names), np.full_like(row, region.header), row]
-    summaries = np.flatnonzero(np.isin(row, _summary_rows(grid, region)))
+    summaries = np.flatnonzero(np.isin(row, summary_rows(grid, region)))
     piece = Piece(grid, np.array(columns), np.array(rows), summaries=summaries)
     return _assembled([*names, PERIOD, name], [piece])
 
 
 def stacked(tables: Sequence[tuple[str, str, Grid, Region]]) -> Grid:
-    """From each table's name, sheet, grid and region. Columns are matched by header."""
-    names, pieces = header_names(*tables[0][2:]), []
+    """From each table's name, sheet, grid and region. The columns are those that all have."""
+    names, pieces = min((header_names(*table[2:]) for table in tables), key=len), []
     for _, sheet, grid, region in tables:
         by_key = dict(zip(map(name_key, header_names(grid, region)), region.columns, strict=True))
         # The first is a stand-in for the table's name.
         columns = np.array([by_key[name_key(name)] for name in (names[0], *names)])
-        summaries = np.flatnonzero(np.isin(region.rows, _summary_rows(grid, region)))
+        summaries = np.flatnonzero(np.isin(region.rows, summary_rows(grid, region)))
         pieces.append(Piece(grid, columns[:, None], region.rows[None], sheet, summaries))
     grid = _assembled([SHEET, *names], pieces)
     codes = grid.texts.encode(name for name, *_ in tables)
     grid.kinds[0, 1:], grid.values[0, 1:] = TEXT, np.repeat(codes, [p.rows.size for p in pieces])
     hidden = set(grid.facts.hidden_columns) - {1}
     return replace(grid, facts=replace(grid.facts, category_columns={1}, hidden_columns=hidden))
-
-
-def _summary_rows(grid: Grid, region: Region) -> Ints:
-    """Found before rearranging, while each still stands beside the rows that it sums up."""
-    table = read_region(grid, region, Origin(""), ReadOptions())
-    return grid.row_numbers.searchsorted(table.left_out)
 
 
 def _assembled(names: list[str], pieces: list[Piece]) -> Grid:

@@ -13,11 +13,11 @@ from regcore.arrays import Ints
 from regcore.data.candidates import Candidate
 from regcore.data.grid import TEXT, Grid
 from regcore.data.locate import Region, Search
-from regcore.data.locate.headers import row_keys
+from regcore.data.locate.headers import row_keys, says_not_actual
 from regcore.data.locate.region import is_value
 from regcore.data.options import ReadOptions
 from regcore.data.periods import period_columns
-from regcore.data.rearrange import PERIOD, SHEET, stacked, turned, unpivoted
+from regcore.data.rearrange import PERIOD, SHEET, area_to_turn, stacked, turned, unpivoted
 from regcore.data.totals.labels import Figure, read_label
 from regcore.errors import SourceError
 from regcore.findings import Finding, Remedy, Severity
@@ -35,6 +35,7 @@ class Shape:
     sources: list[Candidate]  # that it was made from
     findings: tuple[Finding, ...] = ()
     unpivot: str = ""
+    twins: tuple[Candidate, ...] = ()  # that could as well have been turned
 
 
 def shape_of(
@@ -42,14 +43,13 @@ def shape_of(
 ) -> Shape:
     rearrange: Callable[[Candidate], Grid | None]
     unpivot = options.unpivot
-    labelled = (
-        None if name_key(unpivot) in search.wanted else _with_labels(best, candidates, search)
-    )
+    twins = [] if name_key(unpivot) in search.wanted else _with_labels(best, candidates, search)
+    labelled = max(twins, key=_is_actual, default=None)
     if not (labelled or unpivot or search.wanted or search.are_cases):
         labelled, unpivot = _unasked(best, is_file=search.is_file)
     rearrange = partial(_turned, search=search)
     if labelled and (grid := rearrange(labelled)):
-        shape = Shape(_whole(labelled, grid), [labelled], (_turned_note(labelled),))
+        shape = Shape(_whole(labelled, grid), [labelled], (_turned_note(labelled),), "", (*twins,))
     elif unpivot:
         rearrange = partial(_unpivoted, name=unpivot)
         if (grid := rearrange(best)) is None:
@@ -66,18 +66,29 @@ def shape_of(
     return _stacked(shape, {c: _whole(c, grid) for c in candidates if (grid := rearrange(c))})
 
 
-def _with_labels(best: Candidate, candidates: list[Candidate], search: Search) -> Candidate | None:
-    """The table whose rows, each under a label of its own, are what the model names."""
-    most, found = len(best.keys.intersection(search.wanted)), None
-    for table in candidates if most < len(search.wanted) else ():
-        grid, area = table.grid, table.area
+def _with_labels(best: Candidate, candidates: list[Candidate], search: Search) -> list[Candidate]:
+    """The tables whose rows, each under a label of its own, are what the model names."""
+    in_headers, named = len(best.keys.intersection(search.wanted)), dict[Candidate, int]()
+    for table in candidates if in_headers < len(search.wanted) else ():
+        grid, area = table.grid, area_to_turn(table.grid, table.region)
         words = [c for c in table.region.columns[:3] if TEXT in grid.kinds[c, table.region.rows]]
-        rows = np.flatnonzero(grid.row_numbers >= area.top)[: limits.COLUMNS]
+        rows = range(*grid.row_numbers.searchsorted([area.top, area.bottom + 1]))[: limits.COLUMNS]
         labels = Counter(key for row in rows for key in set(row_keys(grid, np.array(words), row)))
-        named = sum(labels[key] == 1 for key in search.wanted)
-        if named and (named := named + (name_key(PERIOD) in search.wanted)) > most:
-            most, found = named, table
-    return found
+        if rows_named := sum(labels[key] == 1 for key in search.wanted):
+            named[table] = rows_named + (name_key(PERIOD) in search.wanted)
+        elif len(candidates) == 1 and not in_headers and all(map(labels.get, search.wanted)):
+            raise SourceError(
+                f"The model names rows of {area}, but each of those labels stands on several "
+                "rows; choose the cells of one block, or give each row a label of its own."
+            )
+    most = max(named.values(), default=0)
+    return [table for table in named if named[table] == most > in_headers]
+
+
+def _is_actual(table: Candidate) -> bool:
+    """The corner of a table that runs across is often its title."""
+    [corner] = row_keys(table.grid, table.region.columns[:1], table.region.header or 0)
+    return table.is_actual and not (table.is_hidden or says_not_actual(corner))
 
 
 def _unasked(table: Candidate, *, is_file: bool) -> tuple[Candidate | None, str]:

@@ -12,7 +12,7 @@ from regcore.arrays import Ints
 from regcore.data.columns import Cells, read_column
 from regcore.data.dataset import Column, Dataset, Kind, Origin, column_names, tidy
 from regcore.data.facts import NO_FACTS, SheetFacts
-from regcore.data.grid import TEXT, Grid
+from regcore.data.grid import EMPTY, TEXT, Grid
 from regcore.data.left_out import leave_out
 from regcore.data.locate import Region
 from regcore.data.locate.headers import header_texts, says_not_actual, title_above
@@ -56,6 +56,7 @@ def column_cells(grid: Grid, region: Region, names: Sequence[str]) -> list[Cells
 def read_region(
     grid: Grid, region: Region, origin: Origin, options: ReadOptions, like: Sequence[Column] = ()
 ) -> Dataset:
+    grid = _without_side_totals(grid, region)
     cells = column_cells(grid, region, header_names(grid, region))
     header_row = None if region.header is None else int(grid.row_numbers[region.header])
     origin = replace(origin, header_row=header_row)
@@ -77,6 +78,25 @@ def read_region(
         findings=(*dataset.findings, finding, *_plans(grid, region, dataset)),
         left_out=np.union1d(dataset.left_out, skipped[skipped > cells[0].row_numbers[0]]),
     )
+
+
+def _without_side_totals(grid: Grid, region: Region) -> Grid:
+    """The total of a shorter block, past an empty column, says nothing of the row beside it."""
+    blocks = np.split(region.columns, 1 + np.flatnonzero(np.diff(region.columns) > 1))
+    for columns in blocks if len(blocks) > 1 else ():
+        rows = region.rows[grid.looks[np.ix_(columns, region.rows)].any(axis=0)]
+        if len(rows) and rows[-1] < region.rows[-1] - 1:
+            block = Region(columns, region.header, rows, rows[:0])
+            if len(totals := summary_rows(grid, block)):
+                grid = replace(grid, kinds=grid.kinds.copy(), values=grid.values.copy())
+                cells = np.ix_(columns, totals)
+                grid.kinds[cells], grid.values[cells] = EMPTY, np.nan
+    return grid
+
+
+def summary_rows(grid: Grid, region: Region) -> Ints:
+    table = read_region(grid, region, Origin(""), ReadOptions())
+    return grid.row_numbers.searchsorted(table.left_out)
 
 
 def _as_shown(dataset: Dataset, facts: SheetFacts) -> Dataset:

@@ -410,3 +410,33 @@ def test_spellings_with_outcomes_of_their_own_get_a_warning(shift, warnings):
 def test_a_bound_among_numbers_is_named():
     findings = analyse(["<1"] * 20 + [1, 2, 3, 4] * 2, "y = x").findings
     assert any("<1" in f.message for f in findings if f.severity == "warning")
+
+
+@pytest.mark.parametrize("codes", [[-999, -998], [-9999, -8888], [-999.25, -999.25]])
+def test_several_codes_for_no_value(codes):
+    assert values(column([12, *codes, 47, 33, 25])) == [12, None, None, 47, 33, 25]
+
+
+def test_a_code_among_new_cases_has_no_value_although_no_fitted_row_had_it():
+    fitted = column([12, 47, 33, 25])
+    cases = read_cases(Grid.from_rows([["x"], [20], [-999]]), [fitted], ReadOptions())
+    assert values(cases.column("x")) == [20, None]
+
+
+@pytest.mark.parametrize("form", ["{}-{:02}", "{}-P{:02}"])
+def test_thirteen_periods_written_as_text_are_evenly_spaced(form):
+    read = column([form.format(year, period) for year in (2025, 2026) for period in range(1, 14)])
+    assert np.diff(read.values) == pytest.approx(365.25 / 13)
+
+
+def test_days_with_no_year_are_refused_across_new_year():
+    first = dt.date(2025, 12, 10)
+    assert "no year" in column([f"{first + dt.timedelta(n):%b-%d}" for n in range(36)]).refusal
+
+
+def test_a_suffix_that_the_header_names_is_the_unit():
+    assert values(column(["343 K", "285 K", "301 K"], "Temp (K)")) == [343, 285, 301]
+
+
+def test_french_billions():
+    assert values(column(["164,4 k€", "1,4 Md€", "2,3 M€"])) == [164_400, 1.4e9, 2.3e6]

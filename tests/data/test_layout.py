@@ -299,3 +299,10 @@ def test_the_toolpaks_output_is_never_data_and_tells_the_outcome(place, words, t
     analysis = regcore.fit(save_xlsx(tmp_path / "a.xlsx", **sheets[place]))
     assert (names(analysis.dataset), contents(analysis.dataset)) == (HEADER, ROWS)
     assert (analysis.spec.model_text, analysis.dataset.findings) == ("Spend = Price + Units", ())
+
+
+def test_a_row_of_remarks_after_a_gap_does_not_start_another_table():
+    rows = records(16)
+    closed = ["North", "closed", "closed", "closed"]
+    dataset = from_range([HEADER, *rows[:8], [], closed, *rows[8:]])
+    assert [row for row in contents(dataset) if row[1]] == rows

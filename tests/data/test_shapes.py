@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import regcore
+from regcore.errors import SourceError
 from tests.data.tables import (
     HEADER,
     contents,
@@ -133,3 +134,34 @@ def test_a_sheet_for_each_year_with_its_months_across(tmp_path):
     total = sum(sum(row[1:]) for table in years.values() for row in table[1:])
     hidden = sum(row[1] for row in years["2025"][1:])
     assert (len(dataset), dataset.column("Sales").values.sum()) == (69, total - hidden)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_two_blocks_to_turn_the_actual_one_is_read_with_a_warning(order, tmp_path):
+    actual, budget = across(PERIODS["years"]), across(PERIODS["years"], records(seed=1))
+    actual[0][0], budget[0][0] = "Actual", "Budget"
+    first, second = [actual, budget][::order]
+    analysis = regcore.fit(save_xlsx(tmp_path / "a.xlsx", [*first, [], *second]), MODEL)
+    assert estimates(analysis) == pytest.approx(slopes(ROWS))
+    assert finding(analysis, "other_tables").severity == "warning"
+
+
+def test_row_labels_that_repeat_are_named_as_the_cause(tmp_path):
+    header, _, *lines = across(PERIODS["years"])
+    path = save_xlsx(tmp_path / "a.xlsx", [header, ["North"], *lines, ["South"], *lines])
+    with pytest.raises(SourceError, match="stands on several rows"):
+        regcore.fit(path, MODEL)
+
+
+def test_a_column_of_remarks_does_not_keep_a_sheet_from_being_joined(tmp_path):
+    later = records(14, seed=1)
+    remarked = [[*HEADER, "Comment"], [*later[0], "late"], *later[1:]]
+    path = save_xlsx(tmp_path / "a.xlsx", Spring=[HEADER, *ROWS], Summer=remarked)
+    assert estimates(regcore.fit(path, MODEL, "stack=yes")) == pytest.approx(slopes(ROWS + later))
+
+
+def test_a_year_after_its_months_is_not_unpivoted(tmp_path):
+    sales = np.random.RandomState(0).randint(50, 200, (4, 12)).tolist()
+    rows = [[f"Shop {number}", *row, sum(row)] for number, row in enumerate(sales)]
+    path = save_xlsx(tmp_path / "a.xlsx", [["Shop", *MONTHS, "2026"], *rows])
+    assert from_file(path, unpivot="Sales").column("Sales").values.sum() == np.sum(sales)

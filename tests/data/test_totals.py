@@ -1,6 +1,9 @@
+from itertools import zip_longest
+
 import numpy as np
 import pytest
 
+from regcore.data.dates import MONTHS
 from regcore.data.frames import read_frame
 from regcore.data.options import ReadOptions
 from tests.data.tables import HEADER, cells_of, contents, from_range, from_text, records, summary
@@ -186,18 +189,67 @@ def test_labels_in_the_margin(gap):
     assert contents(dataset) == [row[1:] for row in ROWS]
 
 
+def test_a_strange_row_after_a_gap_is_kept_with_a_warning():
+    weights = ["Weights", 0.9, -0.3, 1]
+    dataset = from_range([HEADER, *ROWS, [], weights])
+    assert contents(dataset) == [*ROWS, weights]
+    assert cells_of(dataset.findings, "possible_total") == ["A21:D21"]
+
+
+SHOPS = [[f"Shop {number}", *row[1:]] for number, row in enumerate(ROWS)]
+YEAR = [[month, *row[1:]] for month, row in zip(MONTHS, ROWS, strict=False)]
+
+
 @pytest.mark.parametrize(
-    "tail",
+    ("rows", "tail"),
     [
-        [summary("Total", ROWS), ["Growth", 0.09, 3.0, 90]],
-        [summary("North Total", ROWS), ["Budget", 700, 60, 1300]],
-        [[], ["Weights", 0.9, -0.3, 1]],
+        (ROWS, [summary("Total", ROWS), ["Growth", 0.09, 3.0, 90]]),
+        (ROWS, [summary("North Total", ROWS), ["Budget", 700, 60, 1300]]),
+        (SHOPS, [summary("Total", ROWS), ["Prior year", 800, 70, 1500], ["Gap", 60, 5, 99]]),
+        (YEAR, [[], ["Budget", 700, None, None]]),
+        (YEAR, [summary(None, YEAR), [], ["Budget", 60, None, None], ["Left", 20, None, None]]),
     ],
 )
-def test_a_strange_row_after_a_total_or_a_gap_is_kept_with_a_warning(tail):
-    dataset = from_range([HEADER, *ROWS, *tail])
-    assert contents(dataset) == [*ROWS, tail[-1]]
-    assert cells_of(dataset.findings, "possible_total") == ["A21:D21"]
+def test_workings_under_a_table_are_left_out(rows, tail):
+    assert contents(from_range([HEADER, *rows, *tail])) == rows
+
+
+def test_ordinary_rows_added_under_a_total_are_data():
+    rows = [HEADER, *SHOPS[:15], summary("Total", SHOPS[:15]), *SHOPS[15:]]
+    assert contents(from_range(rows)) == SHOPS
+
+
+@pytest.mark.parametrize("year", ["", " 2026"])
+def test_quarters_among_months_are_left_out(year):
+    months, rows = [[row[0] + year, *row[1:]] for row in YEAR], [HEADER]
+    for quarter in range(4):
+        group = months[3 * quarter : 3 * quarter + 3]
+        rows += [*group, summary(f"Q{quarter + 1}{year}", group)]
+    assert [row[1:] for row in contents(from_range(rows))] == [row[1:] for row in YEAR]
+
+
+@pytest.mark.parametrize("is_above", [False, True])
+def test_subtotals_named_by_their_region_are_left_out_between_gaps(is_above):
+    rows = [HEADER]
+    for name, start in ("North", 0), ("South", 6), ("East", 12):
+        group = SHOPS[start : start + 6]
+        rows += [summary(name, group), *group] if is_above else [*group, summary(name, group)]
+        rows += [[]]
+    assert contents(from_range(rows)) == SHOPS
+
+
+@pytest.mark.parametrize("label", ["10-yr avg", "CAGR", "% change"])
+def test_a_statistic_that_closes_a_column_of_years_is_left_out(label):
+    years = [[2001 + number, *row[1:]] for number, row in enumerate(ROWS)]
+    assert contents(from_range([HEADER, *years, [label, 44.4, 5.5, 88]])) == years
+
+
+def test_the_total_of_a_block_at_the_side_costs_no_row():
+    side = [["Item", "Rate"], ["a", 1.25], ["b", 2.5], ["c", 4.75], ["Total", 8.5]]
+    rows = zip_longest([HEADER, *SHOPS], side, fillvalue=[])
+    table = contents(from_range([[*row, None, *beside] for row, beside in rows]))
+    assert [row[:4] for row in table] == SHOPS
+    assert [row[5] for row in table[:4]] == [1.25, 2.5, 4.75, None]
 
 
 @pytest.mark.parametrize("label", ["Total", "Kokku {}", None])

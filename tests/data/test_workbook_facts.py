@@ -85,7 +85,8 @@ def test_formulas_that_fill_a_gap_or_a_column_are_data(tmp_path):
 
 def test_the_totals_row_of_a_table_is_a_summary_whatever_it_holds(tmp_path):
     table = Table(displayName="Sales", ref="A1:D32", totalsRowCount=1)
-    path = book(tmp_path, [HEADER, *ROWS, ["North", 50, 5, 99]], lambda s: s.add_table(table))
+    totals, scratch = ["North", 50, 5, 99], ["South", 40, 4, 88]
+    path = book(tmp_path, [HEADER, *ROWS, totals, scratch], lambda s: s.add_table(table))
     assert contents(from_file(path)) == contents(from_file(path, cells="Sales")) == ROWS
 
 

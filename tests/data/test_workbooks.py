@@ -203,6 +203,15 @@ def test_a_long_text_that_is_repeated_is_refused_before_it_is_copied(tmp_path):
         from_file(path)
 
 
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+def test_an_ods_row_of_formulas_over_other_rows_is_a_summary(edit, tmp_path):
+    path = edit(lambda sheet: sheet.append(["North", *(f"=MEDIAN({c}2:{c}9)" for c in "BCD")]))
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "ods", path]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
+    assert contents(from_file(tmp_path / "a.ods")) == ROWS
+
+
 ODS_CELL = '<table:table-cell table:number-columns-repeated="{}" {}/>'
 ODS_ROW = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'
 ONE = 'office:value-type="float" office:value="1"'

@@ -10,7 +10,7 @@ from regcore.data.columns.as_categories import as_months, level_key, read_catego
 from regcore.data.columns.as_dates import read_dates
 from regcore.data.columns.as_numbers import count_worded_numbers, has_amounts, read_numbers
 from regcore.data.columns.cells import Cells
-from regcore.data.columns.missing_codes import without_missing_code
+from regcore.data.columns.missing_codes import without_missing_codes
 from regcore.data.dataset import Column, Kind
 from regcore.data.grid import (
     ERROR,
@@ -47,7 +47,7 @@ def read_column(cells: Cells, options: ReadOptions, like: Column | None = None) 
     column = column if like else with_unformatted_dates(column)
     if column.kind is not Kind.NUMBER:
         return column
-    return without_missing_code(column, cells.row_numbers, options.include, like)
+    return without_missing_codes(column, cells.row_numbers, options.include, like)
 
 
 def with_unformatted_dates(column: Column) -> Column:

@@ -19,6 +19,7 @@ from regcore.data.grid import (
 
 _SHORT_DATE = re.compile(r" *\d\d[-/.]\d\d[-/.]\d\d\b")
 _MONTH_AND_NUMBER = re.compile(r" *[^\W\d]+\.?-\d\d *")
+_YEAR_AND_PERIOD = re.compile(r" *(\d{4})(?:[-/ ]?[pP]|[-/])(\d\d?) *")
 _BIRTH = re.compile(r"birth|born|\bd\.?o\.?b\b|geb(?:urt|oren|oorte)|naissance|nacim|nasci", re.I)
 _YEAR_1955, _YEAR_2045, _CENTURY = 20_090, 52_963, 36_525  # in days
 
@@ -29,6 +30,9 @@ def read_dates(cells: Cells, asked: DateOrder | None, like: Column | None) -> Co
         values[is_number] = dates.serials_from_numbers(cells.values[is_number], periods)
     if not cells.is_text.any():
         return Column(cells.name, cells.number, Kind.DATE, values)
+    if codes := _thirteen_periods(cells, like):
+        values = cells.spread(dates.serials_from_numbers(np.array(codes), 13).tolist(), values)
+        return Column(cells.name, cells.number, Kind.DATE, values, periods=13)
     texts = _date_texts(cells.readings, periods)
     dmy = cells.spread([text.dmy if text else nan for text in texts], values.copy())
     mdy = cells.spread([text.mdy if text else nan for text in texts], values)
@@ -71,6 +75,16 @@ def read_dates(cells: Cells, asked: DateOrder | None, like: Column | None) -> Co
     return Column(cells.name, cells.number, Kind.DATE, values, (), problems, refusal, None, order)
 
 
+def _thirteen_periods(cells: Cells, like: Column | None) -> list[float]:
+    """Each text as digits, such as 202113 for 2021-P13, if the year has thirteen periods."""
+    if not any(map(_YEAR_AND_PERIOD.fullmatch, cells.texts[:3])):
+        return []
+    matches = map(_YEAR_AND_PERIOD.fullmatch, cells.texts)
+    codes = [100.0 * int(match[1]) + int(match[2]) if match else nan for match in matches]
+    has_all = {code % 100 for code in codes if code == code} == set(range(1, 14))
+    return codes if (like.periods == 13 if like else has_all) else []
+
+
 def _date_texts(readings: list[Reading], periods: int) -> list[DateText | None]:
     """01.2027 means the same as text as it does as a number."""
     texts = [reading.date for reading in readings]
@@ -101,12 +115,13 @@ def _may_be_days_with_no_year(cells: Cells, serials: Floats) -> bool:
     if not 1 <= days.min() <= days.max() <= 31:
         return False
 
-    def path(times: Ints) -> float:
+    def path(steps: Ints) -> float:
         """How far the rows travel, in their smallest step."""
-        steps = np.abs(np.diff(times))
         return float(steps.sum() / steps[steps > 0].min(initial=steps.max(initial=0) + 1))
 
-    as_days, as_years = path(31 * (months % 12) + days), path(months)
+    day_steps = np.abs(np.diff(31 * (months % 12) + days))
+    day_steps = np.minimum(day_steps, 31 * 12 - day_steps)  # across New Year
+    as_days, as_years = path(day_steps), path(np.abs(np.diff(months)))
     return bool(days.max() >= 28) if as_days == as_years else as_days < as_years
 
 

@@ -33,6 +33,8 @@ def read_numbers(
     if not cells.is_text.any():
         return Column(cells.name, cells.number, kind, values)
     written = _with_millions(cells, like)
+    if cells.name.endswith(("(K)", "[K]")):  # kelvin or thousands, the header has made it the unit
+        written = [Numeral(n.point / 1e3, n.comma / 1e3) if n and n.power else n for n in written]
     unit = _main_unit(cells, written, like)
     numerals = [
         Numeral(r.truth, r.truth) if counts_truth and r.truth is not None else _in_unit(n, unit)

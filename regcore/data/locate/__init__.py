@@ -53,6 +53,8 @@ def _plain_table(grid: Grid, search: Search) -> Region | None:
     """The common case, found quickly: a row of words, then rows that are all alike."""
     looks = grid.looks
     width, height = looks.shape
+    if grid.facts.totals_rows:  # under which a Table ends
+        return None
     if height < 2 or search.headers == "no" or set(looks[:, 0].tolist()) != {TEXT}:
         return None
     first = set(looks[:, 1].tolist())

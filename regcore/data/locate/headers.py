@@ -121,8 +121,9 @@ def is_numeric_header(grid: Grid, columns: Ints, row: int, *, strict: bool) -> b
     below = slice(row + 1, row + 21)
     if not len(named) or row + 1 == len(grid.row_numbers):
         return False
-    if all(grid.looks[column, row] == DATE for column in named):
-        return not (grid.looks[named, below] == DATE).any()
+    days = named[grid.looks[named, row] == DATE]
+    if len(days) > 0.8 * len(named):  # the others may head the totals of years
+        return not (grid.looks[days, below] == DATE).any()
     if len(named) > 1 and all(_THOUSANDS.fullmatch(grid.text(column, row)) for column in named):
         return True
     if not all(_HEADER_NUMBER.fullmatch(grid.text(column, row)) for column in named):

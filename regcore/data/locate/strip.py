@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from regcore.arrays import Array, Bools, Ints
+from regcore.data.facts import ExcelTable
 from regcore.data.grid import EMPTY, ERROR, TEXT, Grid
 from regcore.data.locate.headers import (
     best_header,
@@ -158,17 +159,21 @@ class Strip:
         """The first row under the table."""
         if self.search.every_row:
             return len(is_record)
-        return max(self._end_by_looks(header, start, is_record), self._end_of_excel_table())
+        table = self._excel_table()
+        end = int(self.grid.row_numbers.searchsorted(table.area.bottom, "right")) if table else 0
+        if table and table.has_totals:
+            return end
+        return max(end, self._end_by_looks(header, start, is_record))
 
-    def _end_of_excel_table(self) -> int:
-        """The first row under the Excel Table that the first record is in, or 0."""
-        row, column = (
-            self.grid.row_numbers[self.top],
-            self.grid.column_numbers[self.value_columns[0]],
-        )
-        areas = (table.area for table in self.grid.facts.tables)
-        ends = (a.bottom for a in areas if a.top <= row <= a.bottom and a.left <= column <= a.right)
-        return int(self.grid.row_numbers.searchsorted(next(ends, 0), "right"))
+    def _excel_table(self) -> ExcelTable | None:
+        """The one that the first record is in."""
+        row = self.grid.row_numbers[self.top]
+        column = self.grid.column_numbers[self.value_columns[0]]
+        for table in self.grid.facts.tables:
+            top, left, bottom, right = table.area
+            if top <= row <= bottom and left <= column <= right:
+                return table
+        return None
 
     def _end_by_looks(self, header: int | None, start: int, is_record: Bools) -> int:
         end = next(self._other_headers(header, start), len(is_record))
@@ -211,7 +216,8 @@ class Strip:
         for row in sorted(others.union(headings)):
             words = set(row_keys(self.grid, self.value_columns, row)) - {""}
             is_full = len(words) == len(self.value_columns) > 1 and not self.values[row]
-            after_gap = not self.is_record[row - 1]
+            is_one_remark = len(words) == 1 < self.misplaced[row]  # such as closed, closed
+            after_gap = not (self.is_record[row - 1] or is_one_remark)
             under_details = header is None and row < start + 15
             if row in others or (row not in repeats and (is_full or after_gap or under_details)):
                 yield row

@@ -13,7 +13,7 @@ import numpy as np
 
 from regcore.arrays import Bools, Ints
 from regcore.data.totals.arithmetic import as_average, as_sum, tally
-from regcore.data.totals.closing import closing_rows
+from regcore.data.totals.closing import closing_rows, workings
 from regcore.data.totals.groups import subtotals
 from regcore.data.totals.labels import Figure
 from regcore.data.totals.rows import Rows, rows_of
@@ -22,6 +22,7 @@ __all__ = ["Verdict", "find_summaries", "rows_of"]
 
 _DOWN, _UP = slice(None), slice(None, None, -1)
 _LONGEST_PIVOT = 10_000
+_FEW = 5  # rows under a grand total; more are another group
 
 
 class Verdict(NamedTuple):
@@ -50,6 +51,11 @@ def find_summaries(rows: Rows) -> Verdict:
         # A subtotal may stand under its rows, or above them.
         each = (subtotals(trial.part(way))[way] for trial in marked for way in (_DOWN, _UP))
         found = max(each, key=np.sum, default=found)
+        end = len(rows) - int(found[::-1].argmax())  # of the last summaries
+        total = end - int(found[:end][::-1].argmin())
+        if 0 < len(rows) - end <= _FEW < total and workings(rows, total, end):
+            above = slice(total + 1)
+            found[end:] = _sums_the_rest(rows.part(above), total, found[above])
     return Verdict(rows.row_numbers[found], rows.row_numbers[is_doubtful & ~found])
 
 

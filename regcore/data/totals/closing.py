@@ -38,6 +38,17 @@ def closing_rows(rows: Rows) -> tuple[list[int], list[int]]:
     return [], doubtful
 
 
+def workings(rows: Rows, total: int, end: int) -> bool:
+    """Whether the rows from `end` on, under a grand total, are such as a budget and a variance."""
+    if any(np.isin(key[end:], key[:total]).any() for key in rows.keys):
+        return False
+    values = np.abs(rows.at([end]))
+    low, high = (rows.reduced(extreme, total, np.abs) for extreme in (np.fmin, np.fmax))
+    is_far = (values > 2 * high) | ((values > 0) & (values < low / 2))
+    is_unlike = is_far.any() and (is_far | np.isnan(values)).all()
+    return bool(is_unlike or rows.is_worded[end:].all())
+
+
 def _has_two_signs(rows: Rows, start: int, body: Floats) -> bool:
     label, values = rows.label(start), np.abs(rows.at([start]))
     if rows.is_declared[start] or (label and rows.is_apart[start]):
@@ -95,8 +106,9 @@ def _is_scratch(rows: Rows, start: int) -> bool:
     """Whether most figures from here on are far outside their columns' ranges."""
     values = rows.at(slice(start, None))
     low, high = (rows.reduced(extreme, start) for extreme in (np.fmin, np.fmax))
+    least = 0 if rows.is_worded[start] and rows.is_adrift[start] else 1  # figures to forgive
     is_far = (np.abs(values - (low + high) / 2) > 1.5 * (high - low)) & (high > low)
-    return bool(is_far.sum() > max(1, np.isfinite(values).sum() / 2))
+    return bool(is_far.sum() > max(least, np.isfinite(values).sum() / 2))
 
 
 def _first_bare_suspect(rows: Rows) -> int:

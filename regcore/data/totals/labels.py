@@ -28,7 +28,7 @@ _WORDS = {
     Figure.STATISTIC: (
         "min minimum mínimo max maximum máximo median mediana count sd std stdev stddev dev "
         "deviation var variance mode range skew skewness kurtosis correlation slope intercept "
-        "percentile quartile"
+        "percentile quartile standardabweichung varianz cagr yoy change growth"
     ),
     Figure.HINT: "all overall n",
 }

@@ -9,6 +9,7 @@ import numpy as np
 from regcore.arrays import Array, Bools, Codes, Floats, Ints
 from regcore.data.columns.cells import Cells
 from regcore.data.dataset import Column, Kind
+from regcore.data.dates import month_number
 from regcore.data.declared import declared_summaries
 from regcore.data.facts import SheetFacts
 from regcore.data.grid import TEXT
@@ -16,6 +17,7 @@ from regcore.data.totals.labels import Figure, is_grand_total, read_label
 
 _SAMPLE_ROWS = 50  # from each end
 _FEW_BLANKS = 50
+_MOST_PERIODS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,10 +99,15 @@ def rows_of(
         if isinstance(cells, Cells) and (column.missing or column.levels):
             _read_labels(cells, figures, labels)
             is_word = np.isnan(column.values) & (cells.looks == TEXT)
+            if is_key and _names_rows(column):  # among years, "10-yr avg" is nobody's name
+                figures[is_word & (figures == Figure.HINT)] = Figure.STATISTIC
             is_worded |= is_word
             is_apart |= is_word & is_key
             is_apart[-1] |= is_grand_total(cells.typed(-1))
             is_odd |= is_word | is_apart | figures.astype(bool)
+        if isinstance(cells, Cells) and len(strays := _strays_among_months(cells, column)):
+            last_month = np.setdiff1d(np.flatnonzero(~np.isnan(column.values)), strays)[-1]
+            is_odd[strays] = is_worded[strays[strays > last_month]] = True
     for is_blank in blank_keys:
         is_odd |= is_blank
         lacks_key |= is_blank & (is_blank.sum() <= 3)
@@ -111,7 +118,8 @@ def rows_of(
         has_gap &= has_gap.mean() < 0.4  # or the table is double spaced
         is_adrift = has_gap & is_odd
         is_apart |= has_gap
-        is_odd |= has_gap
+        is_odd |= has_gap | np.roll(has_gap, -1)  # a group's first row, and its last
+        is_odd[[0, -1]] |= has_gap.any()
     amounts = [column for column in columns if column.kind is Kind.NUMBER]
     declared = declared_summaries(facts, amounts, row_numbers, is_odd)
     is_odd[declared] = is_declared[declared] = True
@@ -135,6 +143,20 @@ def _read_labels(cells: Cells, figures: Codes, labels: Array) -> None:
         found = cells.spread(by_text, np.zeros(len(figures)))
         is_clearer = (found > figures) & (figures <= Figure.HINT)
         figures[is_clearer], labels[is_clearer] = found[is_clearer], 1 + cells.values[is_clearer]
+
+
+def _strays_among_months(cells: Cells, column: Column) -> Ints:
+    """The positions of other texts in a column of months or days, such as Q1, FY23 or Budget."""
+    is_named = column.kind in (Kind.TEXT, Kind.DATE) and len(cells.texts) <= _MOST_PERIODS
+    texts = cells.texts if is_named else []
+    if column.kind is Kind.DATE:
+        by_text = [float("q" in text.lower()) for text in texts]
+    else:
+        by_text = [float(not month_number(text.strip())) for text in texts]
+    strays = np.dot(by_text, cells.counts) if texts else 0
+    if not 0 < 2 * strays < len(column.values) - column.missing:
+        return np.empty(0, np.intp)
+    return np.flatnonzero(cells.spread(by_text, np.zeros(len(column.values))))
 
 
 def _is_lone_word(column: Column) -> Bools | bool:

@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 from regcore import limits
 from regcore.data.addresses import Area, column_number, parse_area
 from regcore.data.facts import Address, ExcelTable, SheetFacts
+from regcore.data.workbook.formulas import SUMS_UP, covers_other_rows
 
 _WORKBOOK = "xl/workbook.xml"
 _HEAD_BYTES = 200_000  # in which number formats are looked up
@@ -24,11 +25,6 @@ _TRUE = ("1", "true")
 _FORMULA_CELL = re.compile(
     rb'<c (?=[^>]*\br="([A-Z]+)(\d+)")([^>]*)>\s*<f([^>]*/>|[^>]*>[^<]*</f>)\s*(?:<v>([^<]*)</v>)?'
 )
-_SUMS_UP = re.compile(
-    rb"\b(?:SUM|SUBTOTAL|AGGREGATE|AVERAGE|MEDIAN|MIN|MAX|COUNT|STDEV|VAR|QUARTILE|PERCENTILE"
-    rb"|CORREL|COVAR|SLOPE|INTERCEPT|RSQ|LINEST)[A-Z.]*\("
-)
-_RANGE = re.compile(rb"(?<![!$\w])\$?([A-Z]{1,3})\$?(\d+):\$?([A-Z]{1,3})\$?(\d+)")
 _COPIED_TO = re.compile(rb'ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _MERGED = re.compile(rb'<mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _DIMENSION = re.compile(rb'dimension ref="([A-Z]+\d+:[A-Z]+\d+)"')
@@ -104,7 +100,7 @@ class Xlsx:
             summary_cells=[
                 cell
                 for column, row, _, formula, _ in formulas
-                if b":" in formula and _SUMS_UP.search(formula)
+                if b":" in formula and SUMS_UP.search(formula)
                 for cell in _summary_cells(_address(column, row), formula)
             ],
             stale_columns={_number(c) for c in {cell[0] for cell in formulas}} if is_manual else (),
@@ -192,15 +188,11 @@ def _extent(xml: bytes) -> Area:
 
 def _summary_cells(cell: Address, formula: bytes) -> Iterator[Address]:
     """The cell, and those that share its formula, if that covers other rows of its own column."""
-    row, column = cell
-    if any(
-        _number(left) <= column <= _number(right) and not int(top) <= row <= int(bottom)
-        for left, top, right, bottom in _RANGE.findall(formula, formula.index(b">"))
-    ):
+    if covers_other_rows(cell, formula[formula.index(b">") :]):
         copies = _COPIED_TO.search(formula)
         area = (copies and parse_area(copies[1].decode())) or Area(*cell, *cell)
         if area.top == area.bottom:  # a formula that is filled down is its column's rule
-            yield from ((row, at) for at in _columns(area.left, area.right))
+            yield from ((area.top, at) for at in _columns(area.left, area.right))
 
 
 def _columns(first: int, last: int) -> range:
