@@ -306,3 +306,8 @@ def test_a_row_of_remarks_after_a_gap_does_not_start_another_table():
     closed = ["North", "closed", "closed", "closed"]
     dataset = from_range([HEADER, *rows[:8], [], closed, *rows[8:]])
     assert [row for row in contents(dataset) if row[1]] == rows
+
+
+def test_last_rows_of_zeros_are_not_the_output_of_linest():
+    rows = [*(row[1:] for row in records()), [0.08, 0, 5], [1, 7, 5], [0, 0, 5]]
+    assert contents(from_range([HEADER[1:], *rows])) == rows

@@ -335,3 +335,15 @@ def test_more_than_a_few_summaries_are_a_warning_and_all_are_counted(size, sever
     groups = [ROWS[at : at + size] for at in range(0, 18, size)]
     dataset = from_range([HEADER, *with_subtotals("Subtotal", groups)])
     assert (dataset.findings[0].severity, dataset.rows_read) == (severity, 18 + len(groups))
+
+
+def test_a_last_row_that_repeats_the_rows_above_is_not_their_average():
+    rows = [[size, share / 7] for size in range(1, 6) for share in (0, 0, 0, 1, 3, 3, 3, 3)]
+    rows += [[None, 3 / 7]] * 2
+    assert contents(from_range([["Size", "Share"], *rows])) == rows
+
+
+@pytest.mark.parametrize("total", [[], [summary("Total", SHOPS)]])
+def test_a_plan_after_a_gap_keeps_a_last_row_that_is_the_sum_of_the_others(total):
+    plan = [[f"New {spend}", spend, 5.0, None] for spend in (10, 20, 30, 60, 120, 240)]
+    assert contents(from_range([HEADER, *SHOPS, *total, [], *plan])) == SHOPS + plan

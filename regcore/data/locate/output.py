@@ -61,7 +61,7 @@ def without_linest(grid: Grid, table: Region) -> Region:
     ends = grid.values[:, table.rows[-3:]][table.columns].tolist()
     for (r_squared, _, explained), (error, degrees, left) in pairwise(ends):
         is_fit = 0 < r_squared < 1 < degrees and isclose(r_squared * (explained + left), explained)
-        if is_fit and isclose(error * error * degrees, left, rel_tol=0.01):
+        if is_fit and explained > 0 and isclose(error * error * degrees, left, rel_tol=0.01):
             rows, output = np.split(table.rows, [-_LINEST_ROWS])
             return replace(table, rows=rows, skipped=np.r_[table.skipped, output])
     return table

@@ -43,7 +43,7 @@ def find_summaries(rows: Rows) -> Verdict:
         found, is_doubtful = rows.is_declared.copy(), rows.figures == Figure.SUM
         found[ends], is_doubtful[doubtful] = True, True
         trials = [rows.is_odd | found]
-        if closing and len(rows) <= _LONGEST_PIVOT and not _sums_the_rest(rows, closing[-1], found):
+        if closing and _may_be_pivot(rows, closing[-1], found):
             trials.append(np.ones(len(rows), bool))  # its subtotals may look like any other row
         marked = [
             replace(rows, is_declared=found, is_odd=odd) for odd in trials if (odd > found).any()
@@ -57,6 +57,13 @@ def find_summaries(rows: Rows) -> Verdict:
             above = slice(total + 1)
             found[end:] = _sums_the_rest(rows.part(above), total, found[above])
     return Verdict(rows.row_numbers[found], rows.row_numbers[is_doubtful & ~found])
+
+
+def _may_be_pivot(rows: Rows, total: int, found: Bools) -> bool:
+    """Whether a grand total, known by its label or its size, leaves rows unaccounted for."""
+    is_largest = (np.abs(rows.at([total])) > rows.reduced(np.fmax, total, np.abs)).any()
+    is_grand = bool(is_largest or rows.figures[total]) and len(rows) <= _LONGEST_PIVOT
+    return is_grand and not _sums_the_rest(rows, total, found)
 
 
 def _sums_the_rest(rows: Rows, total: int, found: Bools) -> bool:

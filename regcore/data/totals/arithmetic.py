@@ -50,7 +50,7 @@ def as_average(
     speaks, miss = ~np.isnan(values) & (spreads > 0), np.abs(values - run[0] / run[1])
     tolerance = np.maximum(0.501 * steps, np.where(is_labelled, 2e-3, 2e-4) * spreads)
     agrees = speaks & (miss <= tolerance)
-    digits = _digits(rows, spreads, miss, agrees)
+    digits = _digits(rows, np.fmin(spreads, np.abs(values)), miss, agrees)
     is_average = agrees.sum(axis=0) >= speaks.sum(axis=0) * np.where(is_labelled, 0.51, 1)
     return np.where(is_average & (digits > np.where(is_labelled, 0, _AVERAGE_DIGITS)), digits, -1)
 

@@ -92,7 +92,9 @@ def _adds_up(rows: Rows, row: int, start: int, body: Floats, is_strict: bool = F
         return True
     if as_average(rows, values, body, label in (Figure.SUM, Figure.AVERAGE))[0] > DIGITS + 1:
         return True
-    if not rows.is_odd[row] or start < 3:
+    # Equal rows are their own average, so a row that repeats a neighbour proves nothing.
+    is_repeat = (np.isnan(values) | (values == rows.at([0, start - 1]))).all(axis=0).any()
+    if not rows.is_odd[row] or start < 3 or is_repeat:
         return False
     ends = slice(min(start, _RECENT_ROWS)), slice(start - 1, max(0, start - _RECENT_ROWS), -1)
     runs = np.dstack([tally(rows.at(end)).cumsum(axis=2)[:, :, 2:] for end in ends])

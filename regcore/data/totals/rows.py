@@ -118,8 +118,9 @@ def rows_of(
         has_gap &= has_gap.mean() < 0.4  # or the table is double spaced
         is_adrift = has_gap & is_odd
         is_apart |= has_gap
-        is_odd |= has_gap | np.roll(has_gap, -1)  # a group's first row, and its last
-        is_odd[[0, -1]] |= has_gap.any()
+        is_odd |= has_gap
+        if has_gap.any() and not figures.any():  # unlabelled subtotals may open or close each group
+            is_odd[[0, -1]] = is_odd[np.roll(has_gap, -1)] = True
     amounts = [column for column in columns if column.kind is Kind.NUMBER]
     declared = declared_summaries(facts, amounts, row_numbers, is_odd)
     is_odd[declared] = is_declared[declared] = True
@@ -153,8 +154,10 @@ def _strays_among_months(cells: Cells, column: Column) -> Ints:
         by_text = [float("q" in text.lower()) for text in texts]
     else:
         by_text = [float(not month_number(text.strip())) for text in texts]
+    filled = len(column.values) - column.missing
     strays = np.dot(by_text, cells.counts) if texts else 0
-    if not 0 < 2 * strays < len(column.values) - column.missing:
+    months = (filled if column.kind is Kind.DATE else sum(cells.counts)) - strays
+    if not strays or 2 * months <= filled:
         return np.empty(0, np.intp)
     return np.flatnonzero(cells.spread(by_text, np.zeros(len(column.values))))
 
