@@ -45,10 +45,11 @@ def _scan(rows: Rows) -> Floats:
     values, above, figures = rows.at(suspects), tally_above(rows, suspects), rows.figures[suspects]
     is_labelled = (figures == Figure.SUM) | (figures == Figure.AVERAGE)
     is_certain = rows.is_declared[suspects] | (is_labelled & rows.is_apart[suspects])
+    says_average = (figures == Figure.AVERAGE) | is_certain  # real rows are often near the average
 
     def digits(at: slice, run: Floats) -> Floats:
         sums = as_sum(rows, values[:, at], run, figures[at] == Figure.SUM)
-        return np.maximum(sums, as_average(rows, values[:, at], run, is_labelled[at]))
+        return np.maximum(sums, as_average(rows, values[:, at], run, says_average[at]))
 
     summaries = np.zeros((3, len(values), 1))  # the tally of those found, which no run includes
     starts = [summaries]  # the tally of the data above each group
