@@ -174,8 +174,10 @@ def predictions(asked: Request, forecast: Table, *, rows_above: int) -> Rows:
     verb = "Probability of" if options.method is Method.LOGISTIC else "Predicted"
     outcome = analysis.design.outcome
     name = _outcome(analysis) if outcome.event else outcome.factor.column
-    typical = "median" * bool(outcome.factor.function)
-    headings = {"prediction": _noting(f"{verb} {name}", typical, _rows_used(analysis))}
+    # The figure must be the one that its interval is for.
+    key, typical = ("mean", "average") if display.interval == "mean" else ("prediction", "median")
+    typical *= bool(outcome.factor.function)
+    headings = {key: _noting(f"{verb} {name}", typical, _rows_used(analysis))}
     if display.interval != "none":
         prefix, of = ("mean_", "the mean") if display.interval == "mean" else ("", "a new case")
         remarks = f"{percent(options.level)} for {of}", "approximate" * options.method.is_penalised

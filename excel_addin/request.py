@@ -122,6 +122,12 @@ def _fit_pair(outcome: Block, drivers: Block, options: Options) -> Analysis:
     if number not in by_number or len(by_number) < 2:
         raise SourceError("The outcome or the drivers are empty; select cells that hold values.")
     name = by_number.pop(number)
+    values = dataset.column(name).values
+    for driver in by_number.values():
+        if np.array_equal(dataset.column(driver).values, values, equal_nan=True):
+            raise SourceError(
+                f'The outcome is among the drivers, as "{driver}"; select the drivers without it.'
+            )
     taken = {name_key(options.weights), name_key(options.se.cluster)}
     names = [name, *(name for name in by_number.values() if name_key(name) not in taken)]
     is_1904 = outcome.is_1904 or drivers.is_1904

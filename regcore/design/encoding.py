@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from regcore import limits
 from regcore.arrays import Floats
-from regcore.data.dataset import Column
+from regcore.data.dataset import Column, Kind
 from regcore.design.terms import Factor, Term
 from regcore.design.variables import Variable, is_whole_power
 from regcore.solvers.matrix import Indicator, Matrix, Multiplier
 
 Inputs = Mapping[str, Floats]  # values by column name, coded as in the fitted dataset
+_Margin = frozenset[tuple[str, str, float]]
 
 
 class Part(NamedTuple):
@@ -57,12 +58,12 @@ class Encoding:
         """`earlier` terms are in the model already, when these are being tried as additions."""
         factors = dict.fromkeys(factor for term in terms for factor in term.factors)
         variables = {f: Variable.learn(f, columns[f.column], inputs[f.column]) for f in factors}
-        present = {_margin(term.factors) for term in (*earlier, *terms)}
+        present = {_margin(term.factors, columns) for term in (*earlier, *terms)}
         if intercept:
             present.add(frozenset())
         choices = []
         for term in terms:
-            choices.append([_parts(variables[f], term, present) for f in term.factors])
+            choices.append([_parts(variables[f], term, present, columns) for f in term.factors])
             if len(term.factors) == 1 and variables[term.factors[0]].levels:
                 present.add(frozenset())  # all the levels of one category make an intercept
         way_out = "leave out categories with many levels, or group their levels"
@@ -100,17 +101,22 @@ class Encoding:
         return Matrix(tuple(sum(map(arrays, column.parts), ()) for column in self.columns), rows)
 
 
-def _margin(factors: Sequence[Factor]) -> frozenset[tuple[str, str, float]]:
-    """A term's identity, whichever baseline it names."""
-    return frozenset((f.column, f.function.removeprefix("category"), f.power) for f in factors)
+def _margin(factors: Sequence[Factor], columns: Mapping[str, Column]) -> _Margin:
+    """A term's identity. Text is a category by itself, but a number is not its categories."""
+
+    def function(factor: Factor) -> str:
+        is_number = factor.column in columns and columns[factor.column].kind is Kind.NUMBER
+        return factor.function if is_number else factor.function.removeprefix("category")
+
+    return frozenset((factor.column, function(factor), factor.power) for factor in factors)
 
 
 def _parts(
-    variable: Variable, term: Term, present: set[frozenset[tuple[str, str, float]]]
+    variable: Variable, term: Term, present: set[_Margin], columns: Mapping[str, Column]
 ) -> list[Part]:
     """The baseline gets no column only if the rest of the term is in the model to stand for it."""
     if not variable.levels:
         return [Part(variable)]
-    rest = _margin([factor for factor in term.factors if factor != variable.factor])
+    rest = _margin([factor for factor in term.factors if factor != variable.factor], columns)
     has_baseline = rest in present and len(variable.levels) > 1
     return [Part(variable, level) for level in range(has_baseline, len(variable.levels))]

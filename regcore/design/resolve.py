@@ -13,6 +13,7 @@ from regcore.design.spec import ModelSpec
 from regcore.design.terms import Factor, Term
 from regcore.errors import FitError, ModelError
 from regcore.findings import Finding, Severity
+from regcore.wording import name_key
 
 
 def resolve(dataset: Dataset, spec: ModelSpec) -> tuple[ModelSpec, list[Finding]]:
@@ -41,8 +42,10 @@ def resolve(dataset: Dataset, spec: ModelSpec) -> tuple[ModelSpec, list[Finding]
                 f"the model text. {reasons}".strip()
             )
     distinct: dict[frozenset[Factor], Term] = {}
-    for written in terms:
-        term = Term.of(*(_as_driver(dataset, factor) for factor in written.factors))
+    products = [[_as_driver(dataset, factor) for factor in term.factors] for term in terms]
+    baselines = _baselines([factor for factors in products for factor in factors])
+    for factors in products:
+        term = Term.of(*(_with_baseline(dataset, factor, baselines) for factor in factors))
         distinct.setdefault(term.key, term)
     resolved = ModelSpec(outcome, tuple(distinct.values()), options)
     if outcome.column in resolved.drivers:
@@ -103,6 +106,24 @@ def _as_driver(dataset: Dataset, factor: Factor) -> Factor:
     factor = _resolve_factor(dataset, factor)
     is_bare_date = not factor.function and dataset.column(factor.column).kind is Kind.DATE
     return replace(factor, function="trend") if is_bare_date else factor
+
+
+def _baselines(factors: list[Factor]) -> dict[str, str]:
+    baselines: dict[str, str] = {}
+    for factor in (factor for factor in factors if factor.baseline):
+        if name_key(baselines.setdefault(factor.column, factor.baseline)) != name_key(
+            factor.baseline
+        ):
+            raise ModelError(f'"{factor.column}" is given two baselines; keep one of them.')
+    return baselines
+
+
+def _with_baseline(dataset: Dataset, factor: Factor, baselines: dict[str, str]) -> Factor:
+    """A category has one baseline in all its terms, so that their coefficients agree."""
+    is_text = not factor.function and dataset.column(factor.column).kind is Kind.TEXT
+    if factor.column in baselines and (is_text or factor.function == "category"):
+        return replace(factor, function="category", baseline=baselines[factor.column])
+    return factor
 
 
 def _usable_columns(

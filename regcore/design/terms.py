@@ -71,6 +71,11 @@ class Term:
         """What `a*b` and `b*a` share."""
         return frozenset(self.factors)
 
+    def is_part_of(self, other: "Term") -> bool:
+        """As `a` is of `a*b` and of `a^2`."""
+        ours, theirs = ({f.base.label: f.power for f in term.factors} for term in (self, other))
+        return ours != theirs and all(1 <= ours[name] <= theirs.get(name, 0) for name in ours)
+
     @cached_property
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(factor.column for factor in self.factors))

@@ -108,7 +108,7 @@ def _predictions(analysis: Analysis, table: Table) -> Table:
     if analysis.model.is_logistic:
         bounds = {"low": table["mean_low"], "high": table["mean_high"]}
         table = replace(table, columns={**table.columns, **bounds})
-    table = only(table, lambda key: key not in ("mean_low", "mean_high"))
+    table = only(table, lambda key: key not in ("mean", "mean_low", "mean_high"))
     sizes = np.abs(table["prediction"][np.isfinite(table["prediction"])])
     keys = "prediction", "low", "high"
     if analysis.model.is_logistic:

@@ -58,7 +58,7 @@ _FIT = (
     Field("f", "F", Shows.STATISTIC, "The test of all the drivers together."),
     Field("f_p_value", "p-value of the model", Shows.P_VALUE,
           "How often drivers with no effect would explain this much."),
-    Field("df_residual", "Residual df", Shows.COUNT, "Rows used, less coefficients estimated."),
+    Field("df_residual", "Residual df", Shows.COUNT, "Cases used, less coefficients estimated."),
     Field("aic", "AIC", Shows.STATISTIC, "For comparing models of the same rows; lower is better."),
     Field("bic", "BIC", Shows.STATISTIC, "Like AIC, but harder on extra drivers."),
     CV_RMSE,

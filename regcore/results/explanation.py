@@ -120,7 +120,8 @@ def _what_matters(model: Model) -> Iterator[str]:
             named = listing(
                 names, last="and" if status in ("tangled", "lesser", "unknown") else "or"
             )
-            yield template.format(named).replace("..", ".")
+            # A last name such as "Inc." brings its own full stop.
+            yield template.format(named.removesuffix(".") if template.endswith("}.") else named)
 
 
 def _status(model: Model, name: str) -> str:
@@ -146,9 +147,12 @@ def _status(model: Model, name: str) -> str:
 
 def _payback(model: Model) -> Iterator[str]:
     options = model.design.options
+    if not options.spend:
+        return
     try:
         table = payback_table(model)
-    except ModelError:  # payback was not asked for
+    except ModelError as error:
+        yield str(error)
         return
     if model.method.is_penalised:
         yield "A penalised fit has no intervals, so it cannot say what pays; use least squares."

@@ -15,12 +15,13 @@ from regcore.results.diagnostics import ROW
 from regcore.results.estimates import NOTE, level_text
 from regcore.results.table import Field, Shows, Table, unused_key
 from regcore.stats.model import Model
-from regcore.stats.prediction import Predictions, case_sd, predict, to_units, total
+from regcore.stats.prediction import Predictions, case_sd, mean_bounds, predict, to_units, total
 from regcore.stats.typical import is_category, typical_values
 from regcore.wording import listing, row_listing
 
 UNDETERMINED = "No fitted row has this combination of drivers, so its effect is unknown."
 _HELD = Field("held", "Held fixed", Shows.TEXT, "The values of the other drivers.")
+_MEAN = Field("mean", "Average", Shows.ESTIMATE, "The average of many such cases, for adding up.")
 _GRID_STEPS, _MOST_GRID_VALUES = 8, 12
 
 
@@ -39,21 +40,20 @@ def _fields(model: Model) -> tuple[Field, ...]:
 
 def forecast_table(model: Model, cases: Cases) -> Table:
     predictions = predict(model, model.design.encoding.matrix(cases.inputs))
-    linear, of_mean = predictions.linear, model.critical * predictions.std_error
-    of_mean[_is_unbounded(model, predictions)] = nan
-    of_case = model.critical * case_sd(model, cases, predictions)
-    bounds = np.array(
-        [linear, linear - of_mean, linear + of_mean, linear - of_case, linear + of_case]
-    )
+    linear, of_case = predictions.linear, model.critical * case_sd(model, cases, predictions)
+    prediction, low, high = to_units(model, np.array([linear, linear - of_case, linear + of_case]))
+    mean, mean_low, mean_high = means = mean_bounds(model, cases, predictions)
+    means[1:, _is_unbounded(model, predictions)] = nan
+    bounds = np.array([prediction, mean_low, mean_high, low, high, mean])
     values = np.full((len(bounds), len(cases.usable)), nan)
-    values[:, cases.usable] = np.where(predictions.is_determined, to_units(model, bounds), nan)
+    values[:, cases.usable] = np.where(predictions.is_determined, bounds, nan)
 
     notes, row_notes = _general_notes(model, cases), cases.reasons.copy()
     row_notes[cases.usable] = _row_notes(model, cases, predictions)
     fields = _fields(model)
-    columns = dict(zip((field.key for field in fields), values, strict=True))
+    columns = dict(zip((field.key for field in (*fields, _MEAN)), values, strict=True))
     columns |= {"row": cases.row_numbers, "note": row_notes}
-    return Table.of("forecast", "Forecast", (ROW, *fields, NOTE), columns, notes)
+    return Table.of("forecast", "Forecast", (ROW, *fields, NOTE, _MEAN), columns, notes)
 
 
 def _is_unbounded(model: Model, predictions: Predictions) -> Bools:
@@ -76,7 +76,8 @@ def _general_notes(model: Model, cases: Cases) -> list[str]:
     if model.method.is_penalised:
         notes.append("Intervals are approximate: they come from the cross-validated errors.")
     if design.weights is not None and (cases.weights is None or not (cases.weights > 0).all()):
-        notes.append(f'A case with no "{design.options.weights}" is given the average weight.')
+        weight = "counts as one case" if model.is_logistic else "is given the average weight"
+        notes.append(f'A row with no "{design.options.weights}" {weight}.')
     return notes
 
 
@@ -165,7 +166,7 @@ def grid_table(model: Model) -> Table:
     held = [f"{n} at {design.columns[n].label(v)}" for n, v in typical.items() if n not in names]
     note = f"The other drivers are held at typical values: {listing(held, 50)}." if held else ""
     columns["held"] = [note] * len(forecast)
-    shown = (*fields, *forecast.fields[1:], _HELD)
+    shown = (*fields, *forecast.fields[1:-1], _HELD, _MEAN)
     return Table.of("grid", "Grid", shown, columns, [note, *forecast.notes])
 
 

@@ -75,7 +75,7 @@ class Goodness:
 
     @property
     def bic(self) -> float:
-        return log(self.model.rows) * self._parameters - 2 * self._log_likelihood
+        return log(self.model.case_count) * self._parameters - 2 * self._log_likelihood
 
     @property
     def auc(self) -> float:

@@ -97,6 +97,11 @@ class Model:
         """How much of its row one case is: a logistic fit's weights count cases."""
         return 1 / np.maximum(self.weights, 1.0) if self.is_logistic else 1.0
 
+    @property
+    def case_count(self) -> float:
+        is_counted = self.is_logistic and self.design.weights is not None
+        return float(np.sum(np.maximum(self.weights, 1.0))) if is_counted else self.rows
+
     def mean(self, values: Floats) -> float:
         return float(np.average(values, weights=self.design.weights))
 
@@ -188,7 +193,7 @@ class Model:
     def df_residual(self) -> float:
         """For a penalised fit, the effective number."""
         is_shrunk = self.fit.penalty > 0
-        return self.rows - (float(self.leverage.sum()) if is_shrunk else self.fit.rank)
+        return self.case_count - (float(self.leverage.sum()) if is_shrunk else self.fit.rank)
 
     @cached_property
     def residual_sd(self) -> float:

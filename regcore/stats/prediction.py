@@ -48,8 +48,10 @@ def to_units(model: Model, linear: Floats) -> Floats:
 
 
 def case_weights(model: Model, cases: Cases) -> Floats:
-    """A new case's own weight where it has one, and otherwise the average."""
-    average = float(np.mean(model.weights))
+    """A new case's own weight where it has one, and otherwise the average, or a count of 1."""
+    if model.is_logistic and cases.weights is not None:
+        return np.where(cases.weights >= 0, cases.weights, 1.0)
+    average = 1.0 if model.is_logistic else float(np.mean(model.weights))
     if cases.weights is None:
         return np.full(int(cases.usable.sum()), average)
     return np.where(cases.weights > 0, cases.weights, average)
@@ -76,9 +78,25 @@ def expectation(model: Model, linear: Floats, weights: Floats | float = 1.0) -> 
     return Expectation(typical * ratio, slope, typical**2 * spread / weights)
 
 
+def mean_bounds(model: Model, cases: Cases, predictions: Predictions) -> Floats:
+    """The average of many cases like each one, and its lower and upper bounds, in units."""
+    error, function = predictions.std_error, model.design.outcome.factor.function
+    if function in ("ln", "log10"):
+        # The smearing factor is estimated too, beyond what the fitted line's error covers.
+        (ratio, spread), to_ln = model.smearing, log(10) if function == "log10" else 1
+        excess = spread / (ratio * to_ln) ** 2 - np.mean(model.weights * model.residuals**2)
+        error = np.hypot(error, sqrt(max(0.0, excess) / model.fit.factorisation.total_weight))
+    linears = (predictions.linear + side * model.critical * error for side in (-1, 1))
+    weights = case_weights(model, cases)
+    return np.array([expectation(model, at, weights).mean for at in (predictions.linear, *linears)])
+
+
 def total(model: Model, cases: Cases, predictions: Predictions) -> tuple[float, float, float]:
     """The sum of the cases, and its interval. The cases share the coefficients' errors."""
-    expected = expectation(model, predictions.linear, case_weights(model, cases))
+    weights = case_weights(model, cases)
+    expected = expectation(model, predictions.linear, weights)
+    if model.is_logistic:  # whose weights count cases
+        expected = Expectation(*(weights * each for each in expected))
     gradient = model.fit.basis.weighted_sum(
         model.design.encoding.matrix(cases.inputs), expected.slope
     )
@@ -98,5 +116,5 @@ def total(model: Model, cases: Cases, predictions: Predictions) -> tuple[float, 
         return amount, low, high
     low, high = amount - model.critical * sd, amount + model.critical * sd
     if model.is_logistic:
-        return amount, max(low, 0.0), min(high, len(expected.mean))
+        return amount, max(low, 0.0), min(high, float(weights.sum()))
     return amount, low, high

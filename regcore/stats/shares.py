@@ -1,12 +1,14 @@
-"""Shapley shares: what each term adds to the fit, averaged over every order of adding them."""
+"""Shapley shares: what each term adds to the fit, averaged over the orders of adding them.
 
-from math import comb
+A product or a power comes after its parts. Before them, its gain would depend on their zeros.
+"""
 
 import numpy as np
 
 from regcore import progress
-from regcore.arrays import Floats, Ints
+from regcore.arrays import Bools, Floats, Ints
 from regcore.design.options import Method
+from regcore.design.terms import Term
 from regcore.solvers.factorisation import factorise, triangle_of
 from regcore.stats.model import Model
 
@@ -36,15 +38,26 @@ def shapley_shares(model: Model) -> Floats:
         order = [index for index in order if model.fit.coefficients[skip + groups[index]].any()]
     method = _exact if len(order) <= MOST_EXACT_TERMS else _sampled
     shares = np.zeros(len(groups))
-    shares[order] = method(columns, [groups[index] for index in order])
+    shares[order] = method(
+        columns, [groups[i] for i in order], _needs([design.terms[i] for i in order])
+    )
     return shares / shares.sum() if shares.sum() > 0 else shares
+
+
+def _needs(terms: list[Term]) -> Bools:
+    """Indexed [term, part]."""
+    needs = np.zeros((len(terms), len(terms)), bool)
+    for at, term in enumerate(terms):
+        if sum(factor.power for factor in term.factors) > 1:
+            needs[at] = [part.is_part_of(term) for part in terms]
+    return needs
 
 
 def _triangle(columns: Floats, groups: list[Ints]) -> Floats:
     return triangle_of(columns[:, np.concatenate([*groups, [-1]])])
 
 
-def _exact(columns: Floats, groups: list[Ints]) -> Floats:
+def _exact(columns: Floats, groups: list[Ints], needs: Bools) -> Floats:
     """Every subset's fit, by doubling a stack of triangles with and without each term."""
     stack, explained = _triangle(columns, groups)[None], np.zeros(1)
     for done, width in enumerate(map(len, groups)):
@@ -54,17 +67,30 @@ def _exact(columns: Floats, groups: list[Ints]) -> Floats:
         )
         without = triangle_of(stack[:, :, width:])
         stack = np.concatenate([without, stack[:, width:, width:][:, : without.shape[1]]])
-    terms, subsets = len(groups), np.arange(len(explained))  # bit i says whether term i is in
-    weights = np.array([1 / (terms * comb(terms - 1, size)) for size in range(terms)])
-    shares = np.empty(terms)
-    for term in range(terms):
-        lacking = subsets[subsets >> term & 1 == 0]
-        gains = explained[lacking | 1 << term] - explained[lacking]
-        shares[term] = weights[np.bitwise_count(lacking)] @ gains
-    return shares
+    subsets, bits = np.arange(len(explained)), 1 << np.arange(len(groups))  # a bit for each term
+    may_add = subsets[:, None] & (bits | needs @ bits) == needs @ bits
+    # For each subset: the orders that start with it, and the ways to finish them.
+    starts, ends = np.zeros((2, len(subsets)))
+    starts[0] = ends[-1] = 1
+    lacking, added = np.nonzero(may_add)
+    grown, sizes = lacking | bits[added], np.bitwise_count(lacking)
+    steps = [np.flatnonzero(sizes == size) for size in range(len(groups))]
+    for up, down in zip(steps, steps[::-1], strict=True):
+        np.add.at(starts, grown[up], starts[lacking[up]])
+        np.add.at(ends, lacking[down], ends[grown[down]])
+    gains = starts[lacking] * ends[grown] / ends[0] * (explained[grown] - explained[lacking])
+    return np.bincount(added, gains, len(groups)).astype(float)
 
 
-def _sampled(columns: Floats, groups: list[Ints]) -> Floats:
+def _parts_first(order: Ints, needs: Bools) -> Ints:
+    """Each term waits for the last of its parts."""
+    if not needs.any():
+        return order
+    places = order.argsort()
+    return np.lexsort([places, needs.sum(axis=1), np.maximum(places, (needs * places).max(axis=1))])
+
+
+def _sampled(columns: Floats, groups: list[Ints], needs: Bools) -> Floats:
     """Rotating and reversing each order puts every term early and late equally often."""
     random, shares = np.random.default_rng(0), np.zeros(len(groups))
     pairs = int(np.clip(_SAMPLING_WORK / columns.shape[1] ** 3 / 4, 5, 500))
@@ -74,7 +100,7 @@ def _sampled(columns: Floats, groups: list[Ints]) -> Floats:
     for done in range(pairs):
         progress.report("Ranking the drivers", done / pairs)
         forward = np.roll(shuffles[done // turns], done % turns * len(groups) // turns)
-        for order in (forward, forward[::-1]):
+        for order in (_parts_first(forward, needs), _parts_first(forward[::-1], needs)):
             ordered = [groups[index] for index in order]
             starts = np.cumsum([0, *map(len, ordered)])
             gains = _triangle(columns, ordered)[: starts[-1], -1] ** 2

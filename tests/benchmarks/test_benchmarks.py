@@ -1,7 +1,11 @@
 import re
 
+import pytest
+
 from tests.benchmarks import features, formulas, speed
 from tests.benchmarks.contests import CONTESTS
+
+pytestmark = pytest.mark.benchmark
 
 
 def test_every_benchmark_runs(capsys):

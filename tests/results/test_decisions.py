@@ -23,7 +23,10 @@ def by_term(table):
 
 
 def shapley(r_squared, terms):
-    orders = list(permutations(terms))
+    def has_parts_first(order):
+        return all(set(term.split(":")) <= set(order[: at + 1]) for at, term in enumerate(order))
+
+    orders = list(filter(has_parts_first, permutations(terms)))
     worth = cache(lambda subset: r_squared(" + ".join(["1", *subset])) if subset else 0.0)
     gains = dict.fromkeys(terms, 0.0)
     for order in orders:
@@ -33,7 +36,7 @@ def shapley(r_squared, terms):
 
 
 @pytest.mark.parametrize("weights", [None, "w"])
-def test_shares_equal_the_average_over_every_order(weights):
+def test_shares_equal_the_average_over_the_orders_with_a_product_after_its_parts(weights):
     def r_squared(drivers):
         return smf.wls(f"y ~ {drivers}", ROWS, weights=ROWS.w if weights else 1.0).fit().rsquared
 

@@ -47,7 +47,12 @@ def test_a_new_case_has_its_own_weight_or_else_the_average():
 def test_predictions_come_back_in_the_outcomes_units(ours, theirs, undo):
     forecast = regcore.fit(ROWS, f"{ours}(y) = a + region").predict(NEW)
     oracle = smf.ols(f"np.{theirs}(y) ~ a + region", ROWS).fit()
-    assert_same(forecast, undo(oracle.get_prediction(NEW).summary_frame()))
+    expected = undo(oracle.get_prediction(NEW).summary_frame())
+    for key in "prediction", "low", "high":
+        assert forecast[key] == pytest.approx(expected[COLUMNS[key]].to_numpy(), rel=1e-9)
+    median = expected["mean"].to_numpy()
+    mean = median + oracle.scale if ours == "sqrt" else median * undo(oracle.resid).mean()
+    assert forecast["mean"] == pytest.approx(mean, rel=1e-9)
     assert "Median" in forecast["note"][0]
 
 

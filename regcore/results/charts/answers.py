@@ -26,6 +26,7 @@ from regcore.results.forecast import forecast_table
 from regcore.results.table import Table
 from regcore.stats.effects import Effect
 from regcore.stats.model import Model
+from regcore.stats.prediction import predict, to_units
 from regcore.stats.typical import is_category
 from regcore.wording import about
 
@@ -57,13 +58,15 @@ def line_chart(model: Model) -> Chart | None:
         return None
 
     level, layers = level_text(model), list[Layer]()
-    for low, high, label, role in (
-        ("low", "high", f"{level} of single cases", Role.MUTED),
-        ("mean_low", "mean_high", f"{level} interval of the line", Role.MODEL),
+    line = predict(model, design.encoding.matrix({name: x[known]}))
+    around_line = line.linear + np.outer([-1, 1], model.critical * line.std_error)
+    around_line[:, np.isnan(forecast["mean_low"][known])] = np.nan
+    for (low, high), label, role in (
+        ((forecast["low"][known], forecast["high"][known]), f"{level} of single cases", Role.MUTED),
+        (to_units(model, around_line), f"{level} interval of the line", Role.MODEL),
     ):
-        band = x[known], forecast[low][known], forecast[high][known]
-        if np.isfinite(band).all():
-            layers.append(Band(*band, label=label, role=role))
+        if np.isfinite([low, high]).all():
+            layers.append(Band(x[known], low, high, label=label, role=role))
     if model.is_logistic:
         layers.append(observed_shares(model, values))
         reading = (
