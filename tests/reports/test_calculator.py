@@ -21,6 +21,7 @@ pytestmark = [pytest.mark.calc, needs_libreoffice]
 SHOP = shop()
 CASE = {
     "Day": pd.Timestamp("2025-03-18"),
+    "Month": "Mar",
     "Price": 7.31,
     "Ads": 950.0,
     "Twice": 1900.0,
@@ -145,8 +146,8 @@ def test_it_uses_only_functions_that_every_excel_has(analyses):
         if cell.data_type == "f"
     )
     used = {name for text in formulas for name in re.findall(r"([A-Z][A-Z0-9.]*)\(", text)}
-    in_excel_2007 = """ABS EXACT EXP IF IFERROR INDEX INT ISERROR ISNUMBER LN LOG10 LOWER MATCH MAX
-        MIN MOD MONTH N NA OR POWER ROW SQRT SUMPRODUCT SUMSQ TRIM TRUE"""
+    in_excel_2007 = """ABS DATE EXACT EXP IF IFERROR INDEX INT ISERROR ISNUMBER LN LOG10 LOWER
+        MATCH MAX MIN MOD MONTH N NA OR POWER ROW SQRT SUMPRODUCT SUMSQ TRIM TRUE"""
     assert used == set(in_excel_2007.split())
 
 

@@ -105,6 +105,6 @@ def test_a_formula_gives_the_average_with_the_interval_of_the_average(shops):
     rows = [["TV", "Price"], *shops[["TV", "Price"]].to_numpy().tolist()]
     cells = LINREG_PREDICT([["TV"], [5.0]], rows, "ln(Price) = TV", "interval=mean")
     oracle = smf.ols("np.log(Price) ~ TV", shops).fit()
-    mean = np.exp(oracle.predict({"TV": [5.0]})[0]) * np.exp(oracle.resid).mean()
+    mean = np.exp(oracle.predict(pd.DataFrame({"TV": [5.0]}))[0]) * np.exp(oracle.resid).mean()
     assert cells[1][1] < cells[1][0] == pytest.approx(mean)
     assert mean < cells[1][2]
