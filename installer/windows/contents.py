@@ -48,6 +48,7 @@ UNUSED_PACKAGES = (
     "xlwings/xlwingslib*",
     *(f"xlwings/{name}" for name in ("addin", "html", "js", "quickstart*")),
     *("adodbapi", "bin", "isapi", "pythonwin", "win32/Demos", "win32com/demos", "win32comext"),
+    "olefile/olefile2.py",  # for Python 2, and so does not compile
     "*/**/*.exe",
     "*.dist-info/direct_url.json",  # names a folder of the computer that built it
     "shiboken6/*140*.dll",  # an older C++ runtime than Python's
