@@ -9,11 +9,12 @@ from typing import Any
 from excel_addin.cells import Block
 from regcore.data.dataset import tidy
 from regcore.data.grid import CellError
-from regcore.design.options import Options, one_of, options_from, split_options, yes_or_no
-from regcore.design.parser import parse_model
+from regcore.design.option_values import one_of, yes_or_no
+from regcore.design.options import Options, options_from, split_options
 from regcore.design.spec import ModelSpec
-from regcore.design.terms import Factor, Term
 from regcore.errors import ModelError
+from regcore.terms.factors import Factor, Term
+from regcore.terms.parser import parse_model
 
 Pairs = list[tuple[str, object]]
 
@@ -73,7 +74,7 @@ def read_model(model: Block, data: Block, options: Options) -> ModelSpec:
 
 
 def spec_from_headers(names: Iterable[str], options: Options) -> ModelSpec:
-    outcome, *drivers = map(Factor, names)
+    outcome, *drivers = map(Factor.of, names)
     return ModelSpec(outcome, tuple(Term((driver,)) for driver in drivers) or None, options)
 
 

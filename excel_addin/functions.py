@@ -10,7 +10,6 @@ from excel_addin.new_data import read_new_data
 from excel_addin.registry import Registry
 from excel_addin.request import OMITTED, Request, request
 from excel_addin.statistic import statistic
-from regcore.design.options import Method
 
 FUNCTIONS = Registry()
 
@@ -69,9 +68,10 @@ def LINREG_SHOW(
 
 @FUNCTIONS.declare('"p_value(Ad spend)"', "Shop", "Model", failure=lambda error, reason: [[error]])
 def LINREG_STAT(stat: Block, data: Block, model: Block = OMITTED, options: Block = OMITTED) -> Rows:
-    """Returns one value of the fit, such as R-squared or the p-value of a term."""
+    """Returns one value of the fit, such as R-squared or the p-value of a term. With by or
+    window, returns each group beside its value."""
     name = one_text(stat, "stat", "r_squared")
-    return [[statistic(request(data, model, options).analysis, name)]]
+    return statistic(request(data, model, options).analysis, name)
 
 
 @FUNCTIONS.declare("Plan", "Shop", "Model", '"interval=prediction"')
@@ -89,7 +89,7 @@ def RIDGE_COEF(
 ) -> Rows:
     """Fits a ridge regression, which steadies the coefficients of drivers that move together,
     and returns each term with its coefficient."""
-    return layout.coefficients(request(data, model, options, method=Method.RIDGE, penalty=penalty))
+    return layout.coefficients(request(data, model, options, method="ridge", penalty=penalty))
 
 
 @FUNCTIONS.declare("Plan", "Shop", "Model")
@@ -101,7 +101,7 @@ def RIDGE_PREDICT(
     options: Block = OMITTED,
 ) -> Rows:
     """Predicts the outcome for each row of new_data from a ridge regression."""
-    asked = request(data, model, options, method=Method.RIDGE, penalty=penalty, predicts=True)
+    asked = request(data, model, options, method="ridge", penalty=penalty, predicts=True)
     return _predict(new_data, asked)
 
 
@@ -111,7 +111,7 @@ def LASSO_COEF(
 ) -> Rows:
     """Fits a lasso regression, which sets the coefficients of weak drivers to zero, and returns
     each term with its coefficient."""
-    return layout.coefficients(request(data, model, options, method=Method.LASSO, penalty=penalty))
+    return layout.coefficients(request(data, model, options, method="lasso", penalty=penalty))
 
 
 @FUNCTIONS.declare("Plan", "Shop", "Model", "0.5")
@@ -123,7 +123,7 @@ def LASSO_PREDICT(
     options: Block = OMITTED,
 ) -> Rows:
     """Predicts the outcome for each row of new_data from a lasso regression."""
-    asked = request(data, model, options, method=Method.LASSO, penalty=penalty, predicts=True)
+    asked = request(data, model, options, method="lasso", penalty=penalty, predicts=True)
     return _predict(new_data, asked)
 
 

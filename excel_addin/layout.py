@@ -1,6 +1,7 @@
 """Lays results out as rows of cells. Formulas rely on the layouts: add only at their ends."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from math import isfinite
 
 import numpy as np
@@ -9,14 +10,16 @@ from excel_addin.cells import Cell, ExcelError, Rows
 from excel_addin.request import Request, other_tables
 from regcore.analysis import Analysis
 from regcore.arrays import Array
-from regcore.design.options import Method
 from regcore.errors import FitError
 from regcore.findings import Finding, Severity
+from regcore.results.fields import NOTE
 from regcore.results.findings import tabulate
+from regcore.results.scale import scale_of
 from regcore.results.table import Field, Shows, Table
 from regcore.wording import percent
 
 _MOST_ADDRESSES = 20  # in one cell
+_FIGURES_ON_TOP = 21  # of the summary; later ones end it, so that no cell of the tables moves
 
 
 def numbers(values: Array, undefined: Cell = ExcelError.NA) -> list[Cell]:
@@ -38,21 +41,21 @@ def column_cells(table: Table, field: Field, undefined: Cell = ExcelError.NA) ->
     return [str(value) for value in values]
 
 
-def _rows(columns: Iterable[Sequence[Cell]]) -> Rows:
+def rows_of(columns: Iterable[Sequence[Cell]]) -> Rows:
     return list(map(list, zip(*columns, strict=True)))
 
 
 def _rows_used(analysis: Analysis) -> str:
     design = analysis.design
     rows = design.rows_used if len(design.y) < design.dataset.rows_read else ""
-    part = f"only {analysis.dataset.origin.area}" * bool(other_tables(analysis.dataset))
+    part = f"only {analysis.dataset.origin.area}" if other_tables(analysis.dataset) else ""
     return ", ".join(filter(None, [part, rows]))
 
 
 def _outcome(analysis: Analysis) -> str:
-    outcome = analysis.design.outcome
-    is_named = outcome.event not in ("", "1", "TRUE")
-    return outcome.factor.label + f": {outcome.event}" * is_named
+    response = analysis.design.response
+    is_named = response.event not in ("", "1", "TRUE")
+    return f"{response.label}: {response.event}" if is_named else response.label
 
 
 def _noting(heading: str, *remarks: str) -> str:
@@ -60,8 +63,10 @@ def _noting(heading: str, *remarks: str) -> str:
 
 
 def _effect_heading(analysis: Analysis) -> str:
-    scale = "log-odds of " * (analysis.spec.options.method is Method.LOGISTIC)
-    return _noting(f"Effect on {scale}{_outcome(analysis)}", _rows_used(analysis))
+    scale = analysis.design.response.family.linear_name
+    return _noting(
+        f"Effect on {scale and f'{scale} of '}{_outcome(analysis)}", _rows_used(analysis)
+    )
 
 
 def _headings(analysis: Analysis, table: Table) -> list[Cell]:
@@ -75,18 +80,23 @@ def _headings(analysis: Analysis, table: Table) -> list[Cell]:
 
 
 def coefficients(asked: Request) -> Rows:
-    # Straight from the fit: the coefficients table would work out standard errors too.
     analysis = asked.analysis
-    estimates = numbers(analysis.model.fit.coefficients)
+    if analysis.fits:
+        table = analysis.table("coefficients")
+        # The note is where a group that has no fit says why.
+        fields = [*table.fields[: list(table).index("estimate") + 1], NOTE]
+        return whole(asked, replace(table, fields=tuple(fields)))
+    # Straight from the fit: the coefficients table would work out standard errors too.
+    estimates = numbers(analysis.model.solution.coefficients)
     if not asked.display.labels:
-        return _rows([estimates])
-    return [["Term", _effect_heading(analysis)], *_rows([analysis.design.labels, estimates])]
+        return rows_of([estimates])
+    return [["Term", _effect_heading(analysis)], *rows_of([analysis.design.labels, estimates])]
 
 
 def _body(asked: Request, table: Table) -> Rows:
     """Without labels, only the numbers, unless the table has none."""
     numeric = [field for field in table.fields if field.is_numeric and not asked.display.labels]
-    return _rows(column_cells(table, field) for field in numeric or table.fields)
+    return rows_of(column_cells(table, field) for field in numeric or table.fields)
 
 
 def whole(asked: Request, table: Table) -> Rows:
@@ -111,6 +121,8 @@ def with_notes(asked: Request, table: Table) -> Rows:
 
 
 def findings(asked: Request) -> Rows:
+    if asked.analysis.fits:
+        return whole(asked, asked.analysis.table("findings"))
     found = list(asked.analysis.findings)
     if asked.caveat:
         found.append(Finding("addresses", Severity.NOTE, asked.caveat))
@@ -122,7 +134,7 @@ def failure_as_finding(error: ExcelError, reason: str) -> Rows:
     code = "cannot_fit" if error is ExcelError.NUM else "bad_argument"
     table = tabulate([Finding(code, Severity.ERROR, reason)])
     headings: list[Cell] = [field.heading for field in table.fields]
-    return [headings, *_rows(column_cells(table, field) for field in table.fields)]
+    return [headings, *rows_of(column_cells(table, field) for field in table.fields)]
 
 
 def summary(asked: Request) -> Rows:
@@ -131,14 +143,17 @@ def summary(asked: Request) -> Rows:
     fit = analysis.table("fit")
     title = _noting(f"Regression of {_outcome(analysis)}", _rows_used(analysis))
     rows: Rows = [[title]]
-    rows += [[field.heading, *column_cells(fit, field, "")] for field in fit.fields]
+    figures: Rows = [[field.heading, *column_cells(fit, field, "")] for field in fit.fields]
+    figures = [] if analysis.fits else figures
+    rows += figures[:_FIGURES_ON_TOP]
     for table in _summary_tables(analysis):
         rows += [[], [table.title], _headings(analysis, table)]
         columns = (
             column_cells(table, field, ExcelError.NA if field.key == "estimate" else "")
             for field in table.fields
         )
-        rows += _rows(columns) + [[note] for note in table.notes]
+        rows += rows_of(columns) + [[note] for note in table.notes]
+    rows += [[], *figures[_FIGURES_ON_TOP:]] if figures else []
     if not asked.display.labels:
         rows = [["" if isinstance(cell, str) else cell for cell in row[1:]] for row in rows[1:]]
     width = max(map(len, rows))
@@ -146,14 +161,15 @@ def summary(asked: Request) -> Rows:
 
 
 def _summary_tables(analysis: Analysis) -> list[Table]:
-    has_anova = not analysis.spec.options.method.is_penalised
-    return [analysis.table(key) for key in ["anova"] * has_anova + ["coefficients"]]
+    keys = ["anova", "coefficients"] if analysis.spec.method.has_covariance else ["coefficients"]
+    return [analysis.table(key) for key in (["fit", *keys] if analysis.fits else keys)]
 
 
 def residuals(asked: Request) -> Rows:
     """Row for row beside the data: blank above the table's header, #N/A for a row left out."""
     table, origin = asked.analysis.table("residuals"), asked.analysis.dataset.origin
-    if origin.rearranged:  # its rows are not the sheet's
+    # Rearranged rows are not the sheet's, and windows hold a row many times.
+    if origin.rearranged or asked.analysis.spec.options.window:
         return whole(asked, table)
     by_row = dict(zip(table["row"].tolist(), _body(asked, table), strict=True))
     width = len(next(iter(by_row.values())))
@@ -171,21 +187,21 @@ def predictions(asked: Request, forecast: Table, *, rows_above: int) -> Rows:
     """`rows_above` counts the new data's headers and titles."""
     analysis, display = asked.analysis, asked.display
     options = analysis.spec.options
-    verb = "Probability of" if options.method is Method.LOGISTIC else "Predicted"
-    outcome = analysis.design.outcome
-    name = _outcome(analysis) if outcome.event else outcome.factor.column
+    response = analysis.design.response
+    name = _outcome(analysis) if response.event else response.name
     # The figure must be the one that its interval is for.
     key, typical = ("mean", "average") if display.interval == "mean" else ("prediction", "median")
-    typical *= bool(outcome.factor.function)
-    headings = {key: _noting(f"{verb} {name}", typical, _rows_used(analysis))}
+    heading = scale_of(response).heading.format(name)
+    headings = {key: _noting(heading, typical if response.transform else "", _rows_used(analysis))}
     if display.interval != "none":
         prefix, of = ("mean_", "the mean") if display.interval == "mean" else ("", "a new case")
-        remarks = f"{percent(options.level)} for {of}", "approximate" * options.method.is_penalised
+        is_exact = analysis.spec.method.has_covariance
+        remarks = f"{percent(options.level)} for {of}", "" if is_exact else "approximate"
         headings |= {prefix + end: _noting(end.title(), *remarks) for end in ("low", "high")}
     if display.notes:
         headings["note"] = "Note"
     fields = {field.key: field for field in forecast.fields}
-    body = _rows(column_cells(forecast, fields[key]) for key in headings)
+    body = rows_of(column_cells(forecast, fields[key]) for key in headings)
     if not (rows_above and display.labels):
         return body
     return [*_blank(rows_above - 1, len(headings)), list(headings.values()), *body]

@@ -21,7 +21,7 @@ from regcore.data.addresses import parse_area
 from regcore.data.dataset import Column, Dataset, Kind
 from regcore.data.grid import NUMBER, CellError, Grid
 from regcore.data.reading import read_range
-from regcore.design.options import Method, Options
+from regcore.design.options import Options
 from regcore.design.spec import ModelSpec
 from regcore.errors import SourceError
 from regcore.wording import count, name_key
@@ -44,7 +44,7 @@ def request(
     model: Block,
     options: Block,
     *,
-    method: Method | None = None,
+    method: str = "",
     penalty: Block = OMITTED,
     predicts: bool = False,
 ) -> Request:
@@ -54,7 +54,7 @@ def request(
     settings, display = read_options(options, fixed, predicts=predicts)
     _require_table(data, model)
     caveat = "The data is an array, so cells and rows are counted as if it began at A1."
-    caveat *= data.is_array
+    caveat = caveat if data.is_array else ""
     if data.width == 1 and model.height > 1:
         height = _shared_height(data, model)
         key = data.fingerprint(), model.fingerprint(), settings
@@ -87,7 +87,7 @@ def _fit_table(data: Block, spec: ModelSpec) -> Analysis:
     data = data.under(data.table_headers)
     options = _with_headers(spec.options, "yes") if data.has_headers else spec.options
     grid = data.grid()
-    dataset = read_range(grid, options, spec.columns)
+    dataset = read_range(grid, options.reading, spec.columns)
     if not spec.outcome:
         _require_one_table(dataset)
     return _analyse(grid, dataset, spec, is_1904=data.is_1904)
@@ -116,7 +116,7 @@ def _fit_pair(outcome: Block, drivers: Block, options: Options) -> Analysis:
     elif type(outcome.corner) in (float, int, bool) and not _has_words(drivers):
         options = _with_headers(options, "no")
     grid, number = _joined(outcome, drivers)
-    dataset = read_range(grid, options, may_turn=False)
+    dataset = read_range(grid, options.reading, may_turn=False)
     _require_one_table(dataset)
     by_number = {column.number: column.name for column in dataset.columns}
     if number not in by_number or len(by_number) < 2:
@@ -128,7 +128,8 @@ def _fit_pair(outcome: Block, drivers: Block, options: Options) -> Analysis:
             raise SourceError(
                 f'The outcome is among the drivers, as "{driver}"; select the drivers without it.'
             )
-    taken = {name_key(options.weights), name_key(options.se.cluster)}
+    roles = ModelSpec(options=options)
+    taken = set(map(name_key, (*roles.row_columns, *roles.time_columns)))
     names = [name, *(name for name in by_number.values() if name_key(name) not in taken)]
     is_1904 = outcome.is_1904 or drivers.is_1904
     return _analyse(grid, dataset, spec_from_headers(names, options), is_1904=is_1904)
@@ -163,7 +164,7 @@ def _with_headers(options: Options, headers: str) -> Options:
 def _analyse(grid: Grid, dataset: Dataset, spec: ModelSpec, *, is_1904: bool) -> Analysis:
     analysis = Analysis(dataset, spec)
     if is_1904:
-        require_formatted_dates(grid, dataset, analysis.design.columns.values())
+        require_formatted_dates(grid, dataset, analysis.design.history.sources.values())
     return analysis
 
 

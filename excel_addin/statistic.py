@@ -1,22 +1,29 @@
 """Finds one value by its name, such as `r_squared` or `p_value(TV)`."""
 
-from excel_addin.cells import Cell
-from excel_addin.layout import column_cells
+import numpy as np
+
+from excel_addin.cells import Rows
+from excel_addin.layout import column_cells, rows_of
 from regcore.analysis import Analysis
-from regcore.design.terms import unquote
 from regcore.errors import ModelError, suggest
+from regcore.terms.expression import unquote
 from regcore.wording import name_key
 
 
-def statistic(analysis: Analysis, name: str) -> Cell:
+def statistic(analysis: Analysis, name: str) -> Rows:
+    """One cell; or, with groups, a row for each that ends with it."""
     key, has_term, rest = name.strip().partition("(")
     key = key.strip().lower()
     table = analysis.table("coefficients" if has_term else "fit")
-    fields = {field.key: field for field in table.fields}
+    naming = table.fields[: list(table).index("term" if has_term else "method")]
+    fields = {field.key: field for field in table.fields[len(naming) :]}
     if key not in fields:
         raise ModelError(f'There is no statistic "{name}"; {suggest(key, fields)}')
-    row = _row_of(rest.removesuffix(")"), analysis.design.labels) if has_term else 0
-    return column_cells(table, fields[key])[row]
+    if has_term:
+        row = _row_of(rest.removesuffix(")"), analysis.design.labels)
+        is_wanted = np.isin(table["term"], [analysis.design.labels[row], ""])  # or has no fit
+        table = table.take(np.flatnonzero(is_wanted) if naming else np.array([row]))
+    return rows_of(column_cells(table, field) for field in (*naming, fields[key]))
 
 
 def _row_of(term: str, labels: list[str]) -> int:

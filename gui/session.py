@@ -170,6 +170,10 @@ class Session(QObject):
         project = self.project
         self._evaluate(lambda library: library.evaluate(project))
 
+    def show_group(self, label: str) -> None:
+        self.library.group = label
+        self.refit()
+
     def select(self, rows: Ints) -> None:
         self.selection = rows
         self.selection_changed.emit()
@@ -205,7 +209,7 @@ class Session(QObject):
         self._publish(result)
 
     def _fail(self, error: Exception) -> None:
-        self._publish(replace(self.result, analysis=None, problem=explain(error)))
+        self._publish(replace(self.result, whole=None, analysis=None, problem=explain(error)))
 
     def _publish(self, result: Result) -> None:
         self.result, self.is_current = result, True

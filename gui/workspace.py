@@ -10,6 +10,7 @@ from gui.pages.forecast import ForecastPage
 from gui.pages.residuals import ResidualsPage
 from gui.panels.columns import ColumnsPanel
 from gui.panels.findings import FindingsPanel
+from gui.panels.group import GroupBar
 from gui.panels.method import MethodPanel
 from gui.panels.options import OptionsPanel
 from gui.panels.selection import SelectionBar
@@ -41,12 +42,12 @@ class Workspace(QWidget):
             self.compare,
         ]
         self.results = _tabs("Results", dict(zip(TABS, pages, strict=True)))
-        self.selection = SelectionBar(session)
+        self.groups, self.selection = GroupBar(session), SelectionBar(session)
         self.findings = FindingsPanel(session)
 
         splitter = QSplitter(childrenCollapsible=False, handleWidth=14)
         left = holder(column(self.controls, self.method, spacing=10))
-        middle = holder(column(self.results, self.selection))
+        middle = holder(column(self.groups, self.results, self.selection))
         for part, narrowest in [(left, 240), (middle, 440), (self.findings, 205)]:
             part.setMinimumWidth(narrowest)
             splitter.addWidget(part)

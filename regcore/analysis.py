@@ -1,30 +1,45 @@
-"""One fitted model, and every result of it, each computed on first use."""
+"""One fitted model, or one for each group of rows, and every result, each computed on first use."""
 
 import os
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import TypeAlias
+
+import numpy as np
 
 from regcore.data.dataset import Column, Dataset
 from regcore.data.frames import Frame, read_frame
 from regcore.data.options import ReadOptions
-from regcore.design.build import Design, build_design
-from regcore.design.cases import Cases, cases_from, future_cases
+from regcore.design.build import build_design
+from regcore.design.cases import Cases, judged
+from regcore.design.design import Design
+from regcore.design.groups import groups_of
+from regcore.design.new_cases import cases_from, expected_columns, held_out_cases
+from regcore.design.own_cases import future_cases
 from regcore.design.spec import ModelSpec
 from regcore.errors import ModelError, SourceError, suggest
 from regcore.findings import Finding
-from regcore.results.catalogue import FORECAST_TABLES, TABLE_KEYS, TABLES
+from regcore.results.catalogue import CASE_TABLES, TABLE_KEYS, TABLES
 from regcore.results.findings import all_findings
+from regcore.results.grouped import grouped_cases_table, grouped_findings, grouped_table
 from regcore.results.table import Table
+from regcore.stats.group_fits import GroupFits
 from regcore.stats.model import Model, fit_model
+from regcore.validation.errors import has_outcomes
 
 Data: TypeAlias = "str | os.PathLike[str] | Frame | Dataset"
 
 
 class Analysis:
     def __init__(self, dataset: Dataset, spec: ModelSpec) -> None:
-        self.dataset = dataset
-        self.design: Design = build_design(dataset, spec)
-        self.model: Model = fit_model(self.design)
+        design = build_design(dataset, spec)
+        fitted = GroupFits(groups_of(design)) if design.options.has_groups else fit_model(design)
+        self._begin(dataset, design, fitted, None)
+
+    def _begin(
+        self, dataset: Dataset, design: Design, fitted: Model | GroupFits, whole: "Analysis | None"
+    ) -> None:
+        self.dataset, self.design, self._fitted, self._whole = dataset, design, fitted, whole
         self._tables: dict[str, Table] = {}
 
     @property
@@ -33,41 +48,105 @@ class Analysis:
         return self.design.spec
 
     @property
-    def findings(self) -> tuple[Finding, ...]:
-        """The most serious first."""
-        return self.model.once(all_findings)
+    def model(self) -> Model:
+        if isinstance(self._fitted, GroupFits):
+            raise ModelError(
+                "With by or window there is a fit for each group, and this needs just one; "
+                "choose its rows with the option where."
+            )
+        return self._fitted
 
-    def table(self, key: str) -> Table:
-        """The forecast tables cover the data's own rows that have no outcome yet."""
+    @property
+    def fits(self) -> GroupFits | None:
+        """With `by` or `window`, which leave no one model."""
+        return self._fitted if isinstance(self._fitted, GroupFits) else None
+
+    def part(self, group: int) -> "Analysis":
+        """One group's fit by itself."""
+        assert self.fits
+        model, part = self.fits.model(group), object.__new__(Analysis)
+        part._begin(self.dataset, model.design, model, self)
+        return part
+
+    @property
+    def whole(self) -> "Analysis":
+        return self._whole or self
+
+    def own(self, cases: Cases) -> Cases:
+        """Those of the whole's cases that belong to this part's group."""
+        if self._whole is None:
+            return cases
+        is_own = np.ones(len(cases), bool)
+        for name in self.spec.options.by:
+            is_own &= cases.columns[name].values == self.design.inputs[name][0]
+        return judged(self.design, cases.take(np.flatnonzero(is_own)))
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """The most serious first. With groups, those about the whole table."""
+        return grouped_findings(self.fits) if self.fits else self.model.once(all_findings)
+
+    def why_not(self, key: str) -> str:
+        """Empty if the table applies to this model."""
+        return TABLES[key].why_not(self.design) if key in TABLES else ""
+
+    def table(
+        self, key: str, new: "Data | Cases | None" = None, *, sheet: str | None = None
+    ) -> Table:
+        """The tables that are about other rows cover the `new` ones, or else the data's own."""
         key = key.strip().lower()
+        if key not in TABLE_KEYS:
+            raise ModelError(f'There is no table "{key}"; {suggest(key, TABLE_KEYS)}')
+        if why_not := self.why_not(key):
+            raise ModelError(why_not)
+        if new is not None and key in CASE_TABLES:
+            return self._of_cases(key, self.cases(new, sheet=sheet))
         if key not in self._tables:
-            if key in FORECAST_TABLES:
-                self._tables[key] = FORECAST_TABLES[key](self.model, future_cases(self.design))
-            elif key in TABLES:
-                self._tables[key] = TABLES[key](self.model)
-            else:
-                raise ModelError(f'There is no table "{key}"; {suggest(key, TABLE_KEYS)}')
+            self._tables[key] = self._own_table(key)
         return self._tables[key]
+
+    def _own_table(self, key: str) -> Table:
+        if key not in CASE_TABLES:
+            make = TABLES[key].make
+            return grouped_table(self.fits, make) if self.fits else self.model.once(make)
+        if CASE_TABLES[key].needs_outcomes:
+            return self._of_cases(key, self._held_out)
+        return self._of_cases(key, future_cases(self.design))
+
+    def _of_cases(self, key: str, cases: Cases) -> Table:
+        make = CASE_TABLES[key].make
+        return grouped_cases_table(self.fits, make, cases) if self.fits else make(self.model, cases)
 
     def predict(self, new: "Data | Cases", *, sheet: str | None = None) -> Table:
         """The forecast table for new rows, whose columns are matched by header."""
-        return FORECAST_TABLES["forecast"](self.model, self.cases(new, sheet=sheet))
+        return self.table("forecast", self.cases(new, sheet=sheet))
 
     def predict_total(self, new: "Data | Cases", *, sheet: str | None = None) -> Table:
-        return FORECAST_TABLES["forecast_total"](self.model, self.cases(new, sheet=sheet))
+        return self.table("forecast_total", self.cases(new, sheet=sheet))
+
+    def accuracy(self, new: "Data | Cases | None" = None) -> Table | None:
+        """On the new rows that hold their outcome, or else those that `where` kept back; if any."""
+        for cases in (None if new is None else self.cases(new), self._held_out):
+            if cases is not None and has_outcomes(self.design, cases):
+                return self.table("accuracy", cases)
+        return None
+
+    @cached_property
+    def _held_out(self) -> Cases:
+        return held_out_cases(self.design, self.dataset)
 
     def cases(self, new: "Data | Cases", *, sheet: str | None = None) -> Cases:
         if isinstance(new, Cases):
             return new
-        options, wanted = self.case_options, self.spec.drivers
-        dataset = load(new, options, sheet=sheet, wanted=wanted, like=self.driver_columns)
+        like = self.driver_columns
+        wanted = [column.name for column in like]
+        dataset = load(new, self.case_options, sheet=sheet, wanted=wanted, like=like)
         return cases_from(self.design, dataset)
 
     @property
     def driver_columns(self) -> list[Column]:
-        """In the data's order, which new data without headers must follow."""
-        columns = (self.design.columns[name] for name in self.spec.drivers)
-        return sorted(columns, key=lambda column: column.number)
+        """Those that new rows bring, in the order that rows without headers must follow."""
+        return expected_columns(self.design)
 
     @property
     def case_options(self) -> ReadOptions:

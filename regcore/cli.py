@@ -10,10 +10,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from regcore.analysis import Analysis, fit
-from regcore.design.cases import Cases, future_cases
+from regcore.design.cases import Cases
+from regcore.design.own_cases import future_cases
 from regcore.errors import RegcoreError
 from regcore.reports.text import table_text
-from regcore.results.catalogue import FORECAST_TABLES, TABLE_KEYS
+from regcore.reports.views import group_quality
+from regcore.results.catalogue import TABLE_KEYS
+from regcore.results.findings import tabulate
 from regcore.results.table import Table
 from regcore.version import VERSION
 
@@ -98,21 +101,29 @@ def _run_fit(asked: argparse.Namespace) -> str:
         cases = analysis.cases(asked.predict or asked.file, sheet=asked.predict_sheet)
     else:
         cases = future_cases(analysis.design)
-    keys = ["fit", "coefficients", *(FORECAST_TABLES if len(cases.usable) else ())]
-    keys += [key.strip().lower() for key in asked.show]
-    keys = [*([] if asked.json else ["explanation"]), *keys, "findings"]
-    tables = [_table(analysis, cases, key) for key in dict.fromkeys(keys)]
+    shown = [key.strip().lower() for key in asked.show]
+    tables = _usual_tables(analysis, cases, shown, is_read=not asked.json)
     if asked.report:
         _write_report(analysis, cases, asked)
     if asked.json:
-        return json.dumps({table.key: table.records() for table in tables}, allow_nan=False)
-    return "\n\n".join(map(table_text, tables))
+        return json.dumps({key: table.records() for key, table in tables.items()}, allow_nan=False)
+    return "\n\n".join(map(table_text, tables.values()))
 
 
-def _table(analysis: Analysis, cases: Cases, key: str) -> Table:
-    if key in FORECAST_TABLES:
-        return FORECAST_TABLES[key](analysis.model, cases)
-    return analysis.table(key)
+def _usual_tables(
+    analysis: Analysis, cases: Cases, shown: list[str], *, is_read: bool
+) -> dict[str, Table]:
+    """With those to be `shown`. Of a thousand groups, only what a reader can take in is usual."""
+    keys = ["explanation"] if is_read and not analysis.fits else []
+    keys += ["fit", "coefficients", *(("forecast", "forecast_total") if len(cases) else ())]
+    tables = {key: analysis.table(key, cases) for key in keys}
+    if analysis.fits and is_read and "fit" not in shown:
+        tables["fit"] = group_quality(tables["fit"])
+    if scored := analysis.accuracy(cases):
+        tables["accuracy"] = scored
+    tables |= {key: analysis.table(key, cases) for key in shown if key not in tables}
+    tables.setdefault("findings", tabulate(analysis.findings))
+    return tables
 
 
 def _write_report(analysis: Analysis, cases: Cases, asked: argparse.Namespace) -> None:

@@ -7,6 +7,8 @@ ROWS = 20_000_000
 COLUMNS = 16_384
 CELLS = 400_000_000  # rows times columns, of a table or of a model
 MODEL_COLUMNS = 2_000
+OPERANDS = 100  # in one calculation of model text
+FITS = 200_000  # of one model, with `by` or `window`
 # What a small workbook may stand for without writing it out: empty cells, and repeated contents.
 UNWRITTEN_CELLS = 8_000_000
 REPEATED_BYTES = 250_000_000

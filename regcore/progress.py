@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-Watcher = Callable[[str, float], None]
+Watcher = Callable[[str, float], object]
 
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
@@ -30,3 +30,11 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
 def report(activity: str, share_done: float) -> None:
     if watcher := _watcher.get():
         watcher(activity, share_done)
+
+
+@contextmanager
+def as_part_of(activity: str, share_done: float) -> Iterator[None]:
+    """Work in here can still be cancelled, but its own steps are not shown."""
+    outer = _watcher.get()
+    with watched_by(lambda *_: outer and outer(activity, share_done)):
+        yield

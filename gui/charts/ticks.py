@@ -6,6 +6,7 @@ import numpy as np
 
 from regcore.data import dates
 from regcore.results.charts.chart import Axis, Scale
+from regcore.steps import step_from
 
 Span = tuple[float, float]
 Ticks = list[tuple[float, str]]
@@ -22,9 +23,9 @@ def ticks(axis: Axis, span: Span, most: int) -> Ticks:
     most = min(most, 10)
     if axis.scale is Scale.DATE and high - low > 2 * _DAYS_PER_MONTH:
         return _month_ticks(span, most)
-    step = _round_step((high - low) / most)
+    step = step_from((high - low) / most)
     if math.floor(high / step) <= math.ceil(low / step):  # a lone mark gives no scale
-        step = _round_step(step / 2.6)
+        step = step_from(step / 2.6)
     if axis.scale is Scale.DATE or (axis.scale is Scale.LOG and high - low > 2):
         step = math.ceil(step)
     places = [step * n for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
@@ -32,11 +33,6 @@ def ticks(axis: Axis, span: Span, most: int) -> Ticks:
         return [(at, axis.text(at)) for at in places]
     factor, unit = (100, "%") if axis.scale is Scale.SHARE else (1, "")
     return [(at, _number(at * factor, step * factor, span) + unit) for at in places]
-
-
-def _round_step(at_least: float) -> float:
-    power = 10.0 ** math.floor(math.log10(at_least))
-    return next(power * n for n in (1, 2, 5, 10, 20) if power * n >= at_least)
 
 
 def _number(value: float, step: float, span: Span) -> str:
@@ -54,7 +50,7 @@ def _number(value: float, step: float, span: Span) -> str:
 
 def _month_ticks(span: Span, most: int) -> Ticks:
     months = (span[1] - span[0]) / _DAYS_PER_MONTH / most
-    step = next((n for n in (1, 2, 3, 6) if n >= months), 12 * math.ceil(_round_step(months / 12)))
+    step = next((n for n in (1, 2, 3, 6) if n >= months), 12 * math.ceil(step_from(months / 12)))
     first, last = (int((dates.DAY_ZERO + int(day)).astype("M8[M]").astype(int)) for day in span)
     marks = []
     for index in range(first - first % step, last + 1, step):

@@ -17,9 +17,9 @@ from gui.widgets.figure import Figure
 from gui.widgets.tiles import Card
 from regcore.analysis import Analysis
 from regcore.data.dataset import Kind
-from regcore.design.options import Method
 from regcore.reports.views import fit_figures
 from regcore.results.charts.catalogue import answer_charts
+from regcore.results.charts.groups import group_charts
 from regcore.wording import as_typed, listing
 
 
@@ -37,12 +37,14 @@ class AnswerPage(Page):
 
 
 def _charts(analysis: Analysis) -> Items:
-    return list(answer_charts(analysis.model, analysis.table).values())
+    whole = analysis.whole
+    across = group_charts(whole.fits.groups, whole.table("coefficients")) if whole.fits else ()
+    return [*across, *answer_charts(analysis.model).values()]
 
 
 def _payback(analysis: Analysis) -> Items:
     options = analysis.spec.options
-    return [analysis.table("payback")] if options.spend and options.margin else []
+    return [analysis.whole.table("payback")] if options.spend and options.margin else []
 
 
 class _Words(NamedTuple):
@@ -53,9 +55,9 @@ class _Words(NamedTuple):
 
 def _summarise(analysis: Analysis) -> _Words:
     figures = [(figure.label, figure.text, figure.detail) for figure in fit_figures(analysis)]
-    read = analysis.dataset.rows_read
+    read = analysis.design.dataset.rows_read
     figures.append(("Rows used", f"{analysis.model.rows:,}", f"of {read:,} read"))
-    title = f"What drives {analysis.design.outcome.factor.column}"
+    title = f"What drives {analysis.design.response.name}"
     return _Words(title, figures, analysis.table("explanation")["sentence"].tolist())
 
 
@@ -107,7 +109,7 @@ class PaybackControls(Card):
         options = self._session.spec.options
         self.spend.setText(caption(listing(options.spend, 3), 36) or "Choose columns")
         self.margin.show_text(f"{as_typed(100 * options.margin)}%" if options.margin else "")
-        self.setVisible(options.method is not Method.LOGISTIC)
+        self.setVisible(options.applies("spend"))
 
     def _enter_margin(self, text: str) -> None:
         self._session.set_options(margin=edits.as_share(text))

@@ -13,7 +13,7 @@ from regcore.analysis import Analysis
 from regcore.data.addresses import column_letters
 from regcore.design.spec import ModelSpec
 from regcore.results.comparison import compare
-from regcore.results.estimates import TERM
+from regcore.results.fields import TERM
 from regcore.results.table import Field, Shows, Table
 
 _NAME = Field("model", "Model", Shows.TEXT, "A pinned model, or the one in use.")
@@ -64,7 +64,7 @@ class ComparePage(Page):
         if analysis.spec not in specs.values():
             specs["In use"] = analysis.spec
         table = compare(analysis.dataset, list(specs.values()))
-        methods = [spec.options.method.plain_name for spec in specs.values()]
+        methods = [spec.method.name for spec in specs.values()]
         fields = (_NAME, *(f for f in table.fields if f.key not in ("model", "options")))
         ranking = Table.of(
             table.key,

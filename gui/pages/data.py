@@ -93,7 +93,7 @@ class DataPage(QWidget):
             set_model(self.view, self.model)
             self.view.selectionModel().selectionChanged.connect(self._report_selection)
             self.view.selectionModel().currentChanged.connect(self._show_reason)
-        design = result.analysis.design if result.analysis else None
+        design = result.whole.design if result.whole else None
         self._mark(Marks(result.dataset, design) if result.dataset else None)
         if is_new:
             self._size_columns()

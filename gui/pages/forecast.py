@@ -18,7 +18,7 @@ from regcore.design.cases import Cases
 from regcore.errors import RegcoreError
 from regcore.reports.views import cross_tables, forecast_with_drivers
 from regcore.results.charts.catalogue import forecast_chart
-from regcore.results.estimates import level_text
+from regcore.results.fields import level_text
 from regcore.results.table import Table
 from regcore.wording import count
 
@@ -58,15 +58,19 @@ class Batch(Card):
         paste_cells(self._session, self._use, "the new rows")
 
     def items(self, analysis: Analysis) -> Items:
+        whole = analysis.whole
         try:
-            cases = self._cases(analysis)
+            cases = self._cases(whole)
         except RegcoreError:  # the total, just above, says why
             return []
-        if not len(cases.usable):
-            return []
-        table = analysis.predict(cases)
-        rows = replace(forecast_with_drivers(analysis, cases, table), title=table.title)
-        return [rows, forecast_chart(analysis.model, cases, table)]
+        if not len(cases):
+            return [whole.accuracy()]
+        table = whole.predict(cases)
+        rows = replace(forecast_with_drivers(whole, cases, table), title=table.title)
+        beside = (
+            whole.predict_total(cases) if whole.fits else forecast_chart(whole.model, cases, table)
+        )
+        return [rows, beside, whole.accuracy(cases)]
 
     def _cases(self, analysis: Analysis) -> Cases:
         place = self._session.project.cases
@@ -75,8 +79,13 @@ class Batch(Card):
         return self._latest[1]
 
     def _total(self, analysis: Analysis) -> tuple[Table, int, str]:
-        cases = self._cases(analysis)
-        return analysis.predict_total(cases), len(cases.totalled.usable), level_text(analysis.model)
+        """Of the group on show, where there are groups."""
+        cases = analysis.own(self._cases(analysis.whole))
+        return (
+            analysis.predict_total(cases),
+            int(cases.totalled.sum()),
+            level_text(analysis.spec.options),
+        )
 
     def _show_total(self, made: tuple[Table, int, str]) -> None:
         table, rows, level = made
@@ -134,9 +143,10 @@ class GridControls(Card):
 
     def _refresh(self) -> None:
         spec = self._session.spec
+        names = [each.name for each in spec.inputs if not each.needs_time]
         down, across, *_ = *spec.options.grid, "", ""
-        self.down.offer({"": "Choose a driver"} | {name: name for name in spec.drivers}, down)
-        self.across.offer({"": "No other"} | {n: n for n in spec.drivers if n != down}, across)
+        self.down.offer({"": "Choose a driver"} | {name: name for name in names}, down)
+        self.across.offer({"": "No other"} | {n: n for n in names if n != down}, across)
         self.across.setEnabled(bool(down))
 
     def _choose(self, _: str) -> None:

@@ -30,7 +30,9 @@ from gui.widgets.tiles import Card
 from regcore.analysis import Analysis
 from regcore.data.dates import DAY_ZERO
 from regcore.reports.views import forecast_with_drivers, without_blanks
-from regcore.results.estimates import level_text
+from regcore.results.charts.chart import Scale
+from regcore.results.fields import level_text
+from regcore.results.scale import scale_of
 from regcore.results.table import Table
 
 _DAY_ZERO = QDate.fromString(str(DAY_ZERO), Qt.DateFormat.ISODate)
@@ -65,17 +67,14 @@ class WhatIf(Card):
         case = what_if(analysis, self._chosen)
         table = analysis.predict(case)
         # The general note of a logistic fit is about bounds that are not shown here.
-        noted = replace(table, notes=()) if analysis.model.is_logistic else table
+        noted = table if analysis.model.fit.family.is_normal else replace(table, notes=())
         return analysis, forecast_with_drivers(analysis, case, table), without_blanks(noted).notes
 
     def _show_prediction(self, made: tuple[Analysis, Table, tuple[str, ...]]) -> None:
         analysis, table, notes = made
-        model, outcome = analysis.model, analysis.design.outcome
-        name = outcome.factor.column
-        title = (
-            f'Chance that {name} is "{outcome.event}"' if model.is_logistic else f"Predicted {name}"
-        )
-        self.figure.show_prediction(title, table, level_text(model))
+        axis = scale_of(analysis.design.response).axis
+        title = axis.label if axis.scale is Scale.SHARE else f"Predicted {axis.label}"
+        self.figure.show_prediction(title, table, level_text(analysis.spec.options))
         self.note.setText(" ".join(notes))
 
     def _show_dials(self, new: list[Dial]) -> None:

@@ -23,7 +23,8 @@ from regcore.data.addresses import column_letters
 from regcore.data.dataset import Column, Dataset, Kind
 from regcore.data.usable import why_unusable
 from regcore.design.spec import ModelSpec
-from regcore.design.terms import Factor, Term
+from regcore.terms.categories import baseline_of
+from regcore.terms.factors import Factor, Term
 from regcore.wording import name_key
 
 _DETAIL = Qt.ItemDataRole.AccessibleDescriptionRole
@@ -65,7 +66,8 @@ class ColumnsPanel(QWidget):
         dataset, spec = self._session.dataset, self._session.spec
         columns = dataset.columns if dataset else ()
         outcomes = {c.name: c.name for c in columns if c.kind not in (Kind.DATE, Kind.EMPTY)}
-        self.outcome.offer(outcomes, spec.outcome.column if spec.outcome else "")
+        current = (spec.outcome.header or spec.outcome.label) if spec.outcome else ""
+        self.outcome.offer(outcomes | ({current: current} if current else {}), current)
         self.tree.setEnabled(spec.outcome is not None)
         self.tree.blockSignals(True)
         if dataset is not self._dataset:
@@ -75,7 +77,7 @@ class ColumnsPanel(QWidget):
             self._filter()
         terms: dict[str, list[Term]] = {}
         for term in spec.terms or ():
-            terms.setdefault(term.columns[0], []).append(term)
+            terms.setdefault((*term.columns, *spec.outcome_columns, "")[0], []).append(term)
         drivers = set(spec.drivers)
         for each in columns:
             shown = each.name in drivers, _detail(each, spec), terms.get(each.name, [])
@@ -86,7 +88,7 @@ class ColumnsPanel(QWidget):
 
     def _show_column(self, column: Column, is_driver: bool, detail: str, terms: list[Term]) -> None:
         item, outcome = self.items[column.name], self._session.spec.outcome
-        is_outcome = outcome is not None and outcome.column == column.name
+        is_outcome = outcome is not None and outcome.header == column.name
         flags, tickable = item.flags(), Qt.ItemFlag.ItemIsUserCheckable
         item.setFlags(flags & ~tickable if is_outcome else flags | tickable)
         item.setData(0, Qt.ItemDataRole.CheckStateRole, None if is_outcome else _TICKS[is_driver])
@@ -95,17 +97,18 @@ class ColumnsPanel(QWidget):
         item.setToolTip(1, "Squares, logarithms, products and more")
         item.setData(1, Qt.ItemDataRole.AccessibleTextRole, f"Menu of {column.name}")
         item.takeChildren()
-        for term in terms if terms != [Term.of(Factor(column.name))] else ():
+        for term in terms if terms != [Term.of(Factor.of(column.name))] else ():
             child = QTreeWidgetItem(item, [term.label])
-            baseline = term.factors[0].baseline
+            baseline = baseline_of(term.factors[0])
             child.setData(0, _DETAIL, baseline and f"against {baseline}")
             child.setCheckState(0, Qt.CheckState.Checked)
         item.setExpanded(True)
 
     def _choose_outcome(self, name: str) -> None:
         spec = self._session.spec
-        if self._dataset and not (spec.outcome and spec.outcome.column == name):
-            self._session.edit(edits.with_outcome(spec, self._dataset.column(name)))
+        chosen = self._dataset.find(name) if self._dataset else None
+        if chosen and not (spec.outcome and spec.outcome.header == name):
+            self._session.edit(edits.with_outcome(spec, chosen))
 
     def _tick(self, item: QTreeWidgetItem) -> None:
         spec, parent = self._session.spec, item.parent()
@@ -154,7 +157,10 @@ class ColumnsPanel(QWidget):
 def _detail(column: Column, spec: ModelSpec) -> str:
     options = spec.options
     roles = {
-        "outcome": spec.outcome is not None and spec.outcome.column == column.name,
+        "outcome": column.name in spec.outcome_columns,
+        "groups": column.name in options.by,
+        "time": column.name in options.time,
+        "series": column.name in options.series,
         "weights": options.weights == column.name,
         "clusters": options.se.cluster == column.name,
         "spend": column.name in options.spend,

@@ -24,10 +24,19 @@ from gui.widgets.basics import (
     tip,
 )
 from gui.widgets.tiles import Card
+from regcore.analysis import Analysis
 from regcore.findings import Finding, Remedy, Severity
 from regcore.wording import count
 
 _AT_FIRST = 15  # cards; a wide table may have hundreds of notes
+
+
+def _findings(analysis: Analysis) -> tuple[Finding, ...]:
+    """With groups: the whole table's, and those of the group on show."""
+    if analysis.whole is analysis:
+        return analysis.findings
+    both = (*analysis.whole.findings, *analysis.findings)
+    return tuple(sorted(both, key=lambda finding: finding.severity is Severity.NOTE))
 
 
 class FindingsPanel(QWidget):
@@ -45,7 +54,7 @@ class FindingsPanel(QWidget):
         heading = row(label("Findings", "heading"), None, self._summary)
         heading.setContentsMargins(2, 7, 4, 12)
         body = holder(column(heading, self._scroller))
-        self._section = Section(session, body, lambda analysis: analysis.findings, self._show)
+        self._section = Section(session, body, _findings, self._show)
         self.setLayout(column(self._section))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAccessibleName("Findings")

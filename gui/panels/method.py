@@ -7,17 +7,10 @@ from gui.session import Session
 from gui.state import edits
 from gui.widgets.basics import Choice, Entry, Slider, column, holder, label, row
 from regcore.analysis import Analysis
-from regcore.design.options import Method
+from regcore.methods import METHODS
 from regcore.wording import as_typed
 
-_METHODS: dict[str, str] = {
-    Method.OLS: "Standard (least squares)",
-    Method.RIDGE: "Shrink the effects (ridge)",
-    Method.LASSO: "Drop weak drivers (lasso)",
-    Method.ELASTIC: "Shrink and drop (elastic net)",
-    Method.ROBUST: "Resist outliers (robust, Huber)",
-    Method.LOGISTIC: "Yes or no outcome (logistic)",
-}
+_METHODS = {key: method.label for key, method in METHODS.items()}
 _STEPS = 100
 
 
@@ -53,7 +46,7 @@ class MethodPanel(QWidget):
     def _refresh(self) -> None:
         options = self._session.spec.options
         self.method.offer(_METHODS, options.method)
-        self._controls.setVisible(options.method.is_penalised)
+        self._controls.setVisible(options.applies("penalty"))
         self.automatic.setChecked(options.penalty is None)
         if options.penalty is not None:
             self._penalty = options.penalty
@@ -66,11 +59,7 @@ class MethodPanel(QWidget):
     def _request_penalties(self) -> None:
         analysis = self._session.analysis
         self._session.worker.drop(self)
-        if (
-            analysis
-            and analysis.spec.options.method.is_penalised
-            and not self.slider.isSliderDown()
-        ):
+        if analysis and not analysis.why_not("path") and not self.slider.isSliderDown():
             # Without a path the slider keeps its span; the Residuals tab says why there is none.
             self._session.worker.submit(
                 self, lambda: _penalties(analysis), self._show, lambda _: None

@@ -1,74 +1,47 @@
-"""The options beyond the method, in plain words with their statistical names beside them."""
+"""A control for each option that declares a title, in plain words."""
 
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from gui.session import Session
 from gui.state import edits
 from gui.widgets.basics import Choice, Entry, column, holder, label, scroller
-from regcore.data.dataset import Kind
-from regcore.design.options import StandardErrors
-from regcore.design.terms import quote
+from regcore.design.options import OPTIONS, Option, Options
 from regcore.wording import as_typed
-
-_ERRORS = {
-    "classic": "Usual (classic)",
-    "hc3": "Allow uneven scatter (HC3)",
-    "hac": "Allow runs over time (Newey-West)",
-}
-_READING = {
-    "headers": (
-        "Header row",
-        {"auto": "Automatic", "yes": "First row has headers", "no": "No headers"},
-    ),
-    "decimal": (
-        "Decimal mark in text",
-        {"": "Automatic", "point": "Point: 1.5", "comma": "Comma: 1,5"},
-    ),
-    "dates": ("Dates in text", {"": "Automatic", "dmy": "Day first", "mdy": "Month first"}),
-}
 
 
 class OptionsPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._form: QVBoxLayout = column(spacing=10)
-        self._form.setContentsMargins(0, 10, 2, 0)
-        self._rows: dict[str, QWidget] = {}
         self.choices: dict[str, Choice] = {}
         self.ticks: dict[str, QCheckBox] = {}
         self.entries: dict[str, Entry] = {}
-        self._add_entry("level", "Confidence level")
-        self._add_choice("se", "Uncertainty (standard errors)")
-        self._add_choice("weights", "Count some rows more (weights)")
-        self._add_entry("mix", "Share of lasso in the penalty (mix)")
-        self._add_tick("standardize", "Penalise drivers alike (standardize)")
-        self._add_tick("intercept", "Include a base level (intercept)")
-        for key, (title, _) in _READING.items():
-            self._add_choice(key, title)
-        self._form.addStretch(1)
-        self.setLayout(column(scroller(self._form)))
+        self._rows = {
+            key: holder(column(*self._control(key, option), spacing=3))
+            for key, option in OPTIONS.items()
+            if option.title
+        }
+        form = column(*self._rows.values(), None, spacing=10)
+        form.setContentsMargins(0, 10, 2, 0)
+        self.setLayout(column(scroller(form)))
         session.changed.connect(self._refresh)
 
-    def _add_choice(self, key: str, title: str) -> None:
-        self.choices[key] = Choice(title, partial(self._set, key))
-        self._add_row(key, label(title), self.choices[key])
-
-    def _add_entry(self, key: str, title: str) -> None:
-        self.entries[key] = Entry(title, lambda text: self._set(key, edits.as_share(text)))
-        self._add_row(key, label(title), self.entries[key])
-
-    def _add_tick(self, key: str, title: str) -> None:
-        self.ticks[key] = tick = QCheckBox(title)
-        tick.clicked.connect(lambda: self._set(key, tick.isChecked()))
-        self._add_row(key, tick)
-
-    def _add_row(self, key: str, *widgets: QWidget) -> None:
-        self._rows[key] = holder(column(*widgets, spacing=3))
-        self._form.addWidget(self._rows[key])
+    def _control(self, key: str, option: Option) -> list[QWidget]:
+        title, choose = option.title, partial(self._set, key)
+        if isinstance(getattr(Options, key), bool):
+            self.ticks[key] = tick = QCheckBox(title)
+            tick.clicked.connect(lambda: choose(tick.isChecked()))
+            return [tick]
+        if option.choices:
+            self.choices[key] = Choice(title, choose)
+            return [label(title), self.choices[key]]
+        read = edits.as_share if option.is_share else str
+        hint = option.example and f"such as {option.example}"
+        self.entries[key] = Entry(title, lambda text: choose(read(text)), hint)
+        return [label(title), self.entries[key]]
 
     def _set(self, key: str, value: object) -> None:
         session = self._session
@@ -77,24 +50,21 @@ class OptionsPanel(QWidget):
                 replace(session.project, spec=edits.with_options(session.spec, headers=value))
             )
         else:
-            session.set_options(**{key: value})
+            session.try_edit(lambda: edits.with_option(session.spec, key, value))
 
     def _refresh(self) -> None:
         options, dataset = self._session.spec.options, self._session.dataset
-        columns = dataset.columns if dataset else ()
         for key, widget in self._rows.items():
             widget.setVisible(options.applies(key))
         for key, tick in self.ticks.items():
             tick.setChecked(getattr(options, key))
         for key, entry in self.entries.items():
-            entry.show_text(f"{as_typed(100 * getattr(options, key))}%")
-        for key, (_, texts) in _READING.items():
-            self.choices[key].offer(texts, getattr(options, key) or "")
-        weights = {quote(c.name): c.name for c in columns if c.kind is Kind.NUMBER}
-        self.choices["weights"].offer({"": "All rows alike"} | weights, quote(options.weights))
-        errors = _ERRORS | {
-            str(StandardErrors("cluster", c.name)): f"Groups of {c.name} (clustered)"
-            for c in columns
-        }
-        errors.setdefault(str(options.se), str(options.se))
-        self.choices["se"].offer(errors, str(options.se))
+            is_share = OPTIONS[key].is_share
+            entry.show_text(
+                f"{as_typed(100 * getattr(options, key))}%" if is_share else options.text_of(key)
+            )
+        for key, choice in self.choices.items():
+            choices, current = OPTIONS[key].choices, options.text_of(key)
+            texts = choices(dataset.columns if dataset else ()) if choices else {}
+            texts.setdefault(current, current)
+            choice.offer(texts, current)

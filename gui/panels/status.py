@@ -36,7 +36,7 @@ class StatusBar(QStatusBar):
         if session.is_loading:
             self.rows.setText("Reading…")
         elif analysis := session.analysis:
-            self.rows.setText(f"{analysis.design.rows_used} used")
+            self.rows.setText(f"{analysis.whole.design.rows_used} used")
         else:
             self.rows.setText(("No result" if session.is_current else "Fitting…") * session.is_open)
 

@@ -8,16 +8,39 @@ import numpy as np
 from regcore import limits
 from regcore.arrays import Ints
 from regcore.data.dataset import Column, Kind
-from regcore.design.options import Method, StandardErrors
-from regcore.design.outcome import is_yes_no
+from regcore.design.option_values import StandardErrors
+from regcore.design.options import Options
+from regcore.design.response import is_yes_no
 from regcore.design.spec import ModelSpec
-from regcore.design.terms import CALENDAR, Factor, Term
+from regcore.terms.calendar import TREND
+from regcore.terms.expression import Call, Literal, Name, written
+from regcore.terms.factors import Factor, Term
+from regcore.terms.operators import OPERATORS
 
 _MOST_LEFT_OUT = 10_000  # each is written out in the options text
 
 
 def with_options(spec: ModelSpec, **changes: object) -> ModelSpec:
     return replace(spec, options=spec.options.updated(changes))
+
+
+def with_option(spec: ModelSpec, key: str, value: object) -> ModelSpec:
+    """A column that divides the rows into groups stops being a driver: it is constant in each."""
+    changed = with_options(spec, **{key: value})
+    for name in changed.options.by if spec.terms else ():
+        changed = changed if name in spec.options.by else without_column(changed, name)
+    return changed
+
+
+def condition(column: Column, level: str) -> str:
+    return written(Call(OPERATORS["="], (Name(column.name), Literal(level))))[1:-1]
+
+
+def with_only(spec: ModelSpec, column: Column, level: str) -> ModelSpec:
+    """The rows that have one level; or, with none, all the rows."""
+    if not level:
+        return with_options(spec, where="")
+    return with_options(without_column(spec, column.name), where=condition(column, level))
 
 
 def with_outcome(spec: ModelSpec, column: Column) -> ModelSpec:
@@ -28,23 +51,39 @@ def with_outcome(spec: ModelSpec, column: Column) -> ModelSpec:
         options = replace(options, weights="")
     if options.se.cluster == column.name:
         options = replace(options, se=StandardErrors())
+    options = replace(options, by=tuple(name for name in options.by if name != column.name))
     is_two_way = is_yes_no(column) or len(column.levels) == 2
-    if is_two_way and options.method is Method.OLS:
-        options = options.updated({"method": Method.LOGISTIC})
-    elif options.method is Method.LOGISTIC and not is_two_way and not _is_zero_one(column):
-        options = options.updated({"method": Method.OLS})
-    return replace(spec, outcome=Factor(column.name), options=options)
+    if is_two_way and options.method == Options.method:
+        options = options.updated({"method": "logistic"})
+    elif spec.method.family.has_event and not is_two_way and not _is_zero_one(column):
+        options = options.updated({"method": Options.method})
+    return replace(spec, outcome=Factor.of(column.name), options=options)
 
 
-def with_outcome_function(spec: ModelSpec, function: str) -> ModelSpec:
-    return replace(spec, outcome=spec.outcome and replace(spec.outcome, function=function))
+def with_outcome_form(spec: ModelSpec, form: Factor) -> ModelSpec:
+    return replace(spec, outcome=form)
+
+
+def _is_form(factor: Factor, header: str) -> bool:
+    """Whether it is the column itself, or stands in its place as its logarithm does."""
+    function = factor.function
+    stands_in = function is None or bool(
+        function.undo or (function.menu and function.menu.replaces)
+    )
+    return factor.header == header and stands_in
+
+
+def takes_powers(factor: Factor) -> bool:
+    """A form that cannot be undone is one of categories."""
+    return factor.function is None or factor.function.undo is not None
 
 
 def plain_factor(spec: ModelSpec, column: Column) -> Factor:
     """The column as the model already treats it, so that a product agrees with its parts."""
-    used = [t.factors[0] for t in terms_using(spec, column.name) if len(t.factors) == 1]
-    default = Factor(column.name, "trend" if column.kind is Kind.DATE else "")
-    return used[0].base if used else default
+    is_dated = column.kind is Kind.DATE
+    alone = [t.factors[0] for t in terms_using(spec, column.name) if len(t.factors) == 1]
+    used = [factor for factor in alone if is_dated or _is_form(factor, column.name)]
+    return used[0].base if used else Factor.of(column.name, TREND if is_dated else None)
 
 
 def terms_using(spec: ModelSpec, name: str) -> list[Term]:
@@ -60,7 +99,7 @@ def with_terms(spec: ModelSpec, *terms: Term) -> ModelSpec:
 
 
 def with_columns(spec: ModelSpec, columns: Iterable[Column]) -> ModelSpec:
-    present = {*spec.columns}
+    present = {*spec.outcome_columns, *spec.drivers, *spec.row_columns}
     new = [column for column in columns if column.name not in present]
     return spec.adding(Term.of(plain_factor(spec, column)) for column in new)
 
@@ -90,13 +129,14 @@ def with_form(spec: ModelSpec, form: Factor) -> ModelSpec:
     """Use a column in another form, such as its logarithm or as categories, in every term."""
 
     def reformed(factor: Factor) -> Factor:
-        if factor.column != form.column or factor.function in (*CALENDAR, "trend"):
+        if not _is_form(factor, form.header):
             return factor
-        return form if form.function == "category" else replace(form, power=factor.power)
+        return replace(form, power=factor.power) if takes_powers(form) else form
 
     terms = [Term.of(*map(reformed, term.factors)) for term in spec.terms or ()]
     spec = replace(spec, terms=tuple({term.key: term for term in terms}.values()))
-    return spec if form.column in spec.drivers else with_terms(spec, Term.of(form))
+    is_present = any(factor.base == form for term in terms for factor in term.factors)
+    return spec if is_present else with_terms(spec, Term.of(form))
 
 
 def with_rows(spec: ModelSpec, rows: Ints, *, left_out: bool) -> ModelSpec:
@@ -112,7 +152,7 @@ def with_rows(spec: ModelSpec, rows: Ints, *, left_out: bool) -> ModelSpec:
 def with_listed(spec: ModelSpec, option: str, name: str, is_listed: bool) -> ModelSpec:
     """Add a header to an option such as `spend`, or take it out."""
     others = [listed for listed in getattr(spec.options, option) if listed != name]
-    return with_options(spec, **{option: others + [name] * is_listed})
+    return with_options(spec, **{option: [*others, name] if is_listed else others})
 
 
 def as_share(text: str) -> str:

@@ -9,9 +9,10 @@ from gui.state.library import Library
 from gui.state.project import Place
 from regcore.analysis import Analysis
 from regcore.data.dataset import Kind
-from regcore.design.cases import Cases, cases_from_inputs, future_cases
+from regcore.design.cases import Cases, cases_from_inputs
+from regcore.design.own_cases import future_cases
 from regcore.stats.model import Model
-from regcore.stats.typical import is_category, typical_values
+from regcore.stats.typical import typical_values
 
 Setting = float | str  # a number, a date's serial, or a category's name
 
@@ -41,7 +42,7 @@ def dials(model: Model) -> list[Dial]:
     design, found = model.design, []
     for name, typical in typical_values(design).items():
         column, values = design.columns[name], design.inputs[name]
-        is_listed = is_category(design, name) or column.kind is Kind.FLAG
+        is_listed = design.is_listed(name) or column.kind is Kind.FLAG
         levels = (
             {column.label(code): code for code in np.unique(values).tolist()} if is_listed else {}
         )

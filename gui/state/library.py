@@ -30,7 +30,9 @@ class Result:
     source: Source | None = None
     grid: Grid | None = None
     dataset: Dataset | None = None
-    analysis: Analysis | None = None
+    whole: Analysis | None = None
+    group: str = ""  # on show, where there is a fit for each
+    analysis: Analysis | None = None  # that group's, or else the whole
     problem: str = ""
 
     @property
@@ -39,9 +41,9 @@ class Result:
         return (self.dataset and self.dataset.origin.rearranged) or self.grid
 
     def require_analysis(self) -> Analysis:
-        if self.analysis is None:
+        if self.whole is None:
             raise ModelError(self.problem)
-        return self.analysis
+        return self.whole
 
 
 @dataclass(eq=False)
@@ -49,6 +51,7 @@ class Library:
     """Only the worker may call its methods. A new library reads the files afresh."""
 
     stamps: dict[Path, Stamp] = field(default_factory=dict)  # of each file, when it was read
+    group: str = ""  # that the user chose to see
     _sources: dict[Path | str, Source] = field(default_factory=dict)
     _datasets: dict[tuple[Place, ReadOptions], Dataset] = field(default_factory=dict)
     _latest: Analysis | None = None
@@ -121,7 +124,7 @@ class Library:
             analysis.case_options,
             sheet=place.sheet or None,
             cells=place.cells,
-            wanted=analysis.spec.drivers,
+            wanted=[column.name for column in analysis.driver_columns],
             like=analysis.driver_columns,
         )
 
@@ -151,7 +154,16 @@ class Library:
         result.project = replace(result.project, spec=resolve(dataset, spec)[0])
         if not (self._latest and self._latest.dataset is dataset and self._latest.spec == spec):
             self._latest = Analysis(dataset, spec)
-        result.analysis = self._latest
+        result.whole = whole = self._latest
+        result.project = replace(result.project, spec=whole.spec)
+        if whole.fits:
+            groups = whole.fits.groups
+            is_chosen = groups.labels == self.group
+            group = int(is_chosen.argmax()) if is_chosen.any() else whole.fits.first_fitted
+            result.group = groups.labels[group]
+            result.analysis = whole.part(group)
+        else:
+            result.analysis = whole
 
 
 def stamp(path: Path) -> Stamp:

@@ -11,7 +11,8 @@ from regcore.arrays import Ints
 from regcore.data.addresses import Area, parse_area
 from regcore.data.audit import audit_cells
 from regcore.data.dataset import Column, Dataset
-from regcore.design.build import Design
+from regcore.design.design import Design
+from regcore.design.spec import ModelSpec
 from regcore.findings import Finding
 from regcore.wording import listing
 
@@ -40,8 +41,7 @@ class Marks:
             return Standing.OUTSIDE
         if row == self.dataset.origin.header_row:
             return Standing.HEADER
-        position = position_in(self.dataset.row_numbers, row)
-        is_used = position is not None and (self.design is None or self.design.used[position])
+        is_used = position_in((self.design or self.dataset).row_numbers, row) is not None
         return Standing.DATA if is_used else Standing.LEFT_OUT
 
     def trouble(self, row: int, number: int) -> str:
@@ -50,7 +50,7 @@ class Marks:
         if (
             not column
             or position is None
-            or (self.design and column.name not in self.design.columns)
+            or (self.design and column.name not in self.design.frame.sources)
         ):
             return ""
         for index, problem in enumerate(column.problems):
@@ -71,6 +71,8 @@ class Marks:
             return _message_about(row, self.dataset.findings) or f"Row {row} is not data."
         if row in self.design.options.exclude:
             return f"You left row {row} out."
+        if (position := position_in(self.design.dataset.row_numbers, row)) is None:
+            return f"Row {row} is not one of those where {self.design.options.where}."
         columns = self.design.columns.values()
         if missing := [f'"{c.name}"' for c in columns if np.isnan(c.values[position])]:
             return f"Row {row} is left out: it has no value for {listing(missing)}."
@@ -79,8 +81,8 @@ class Marks:
 
     def _messages(self, column: Column) -> list[str]:
         if column.name not in self._audited:
-            zero = self.design.options.zero if self.design else ()
-            findings = audit_cells(self.dataset, column, zero)
+            spec = self.design.spec if self.design else ModelSpec()
+            findings = audit_cells(self.dataset, column, spec.options.zero, spec.kept_blank)
             self._audited[column.name] = [finding.message for finding in findings]
         return self._audited[column.name]
 

@@ -60,7 +60,7 @@ class TableTile(Card):
         self._table = table
         # Under the table a note can be read whole, where its column would run off the edge.
         if len(table) <= MOST_ROWS and table.key != "fit":
-            table = with_footnotes(table, 1)
+            table = with_footnotes(table)
         elif MOST_ROWS < len(table) <= limits.MODEL_COLUMNS:  # longer ones come without blanks
             table = without_blanks(table)
         self.view.show_table(table)

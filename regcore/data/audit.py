@@ -12,7 +12,7 @@ from regcore.wording import count, listing
 
 MEANS_ZERO = (Trouble.BLANK, Trouble.DASH)  # in a column that the `zero` option names
 
-_LEFT_OUT = "so {rows} left out"
+_LEFT_OUT = "so {rows} {fate}"
 _MESSAGES = {
     Trouble.BLANK: f'"{{name}}" is blank in {{cells}}, {_LEFT_OUT}.',
     Trouble.DASH: f'"{{name}}" has a dash in {{cells}}, {_LEFT_OUT}.',
@@ -47,7 +47,10 @@ def require_readable(dataset: Dataset, column: Column) -> None:
             )
 
 
-def audit(dataset: Dataset, column: Column, zero: Collection[str]) -> Iterator[Finding]:
+def audit(
+    dataset: Dataset, column: Column, zero: Collection[str], kept: Collection[str]
+) -> Iterator[Finding]:
+    """`zero` and `kept` name the columns whose blanks are 0, and a case of their own."""
     if column.may_be_stale:
         message = (
             f'"{column.name}" has formulas, and the workbook was saved with calculation set to '
@@ -58,11 +61,14 @@ def audit(dataset: Dataset, column: Column, zero: Collection[str]) -> Iterator[F
         each = "13 evenly spaced periods" if column.periods == 13 else "weeks"
         message = f'"{column.name}" is read as years of {each}, each shown as its first day.'
         yield Finding("periods", Severity.NOTE, message, dataset.whole_column(column))
-    yield from audit_cells(dataset, column, zero)
+    yield from audit_cells(dataset, column, zero, kept)
 
 
-def audit_cells(dataset: Dataset, column: Column, zero: Collection[str]) -> Iterator[Finding]:
+def audit_cells(
+    dataset: Dataset, column: Column, zero: Collection[str], kept: Collection[str]
+) -> Iterator[Finding]:
     """One finding for each of the column's problems."""
+    fate = "kept as a case of its own" if column.name in kept else "left out"
     for problem in column.problems:
         cells = dataset.cells(column, problem.positions)
         if column.name in zero and problem.trouble in MEANS_ZERO:
@@ -70,17 +76,17 @@ def audit_cells(dataset: Dataset, column: Column, zero: Collection[str]) -> Iter
             yield Finding("read_as_zero", Severity.NOTE, message, cells)
         elif problem.trouble is Trouble.BLANK and _is_labelled_once_a_group(column):
             advice = "If each label stands for the rows under it, fill the labels down."
-            message = f"{_describe(column, problem)} {advice}"
+            message = f"{_describe(column, problem, fate)} {advice}"
             yield Finding(problem.trouble.value, Severity.WARNING, message, cells)
         elif problem.trouble is Trouble.MISSING_CODE:
             rows = row_runs(dataset.row_numbers[problem.positions])
             remedy = Remedy("Keep as numbers", options=f"include={rows}")
-            message = _describe(column, problem)
+            message = _describe(column, problem, fate)
             yield Finding(problem.trouble.value, Severity.WARNING, message, cells, remedy)
         else:
             # A typing slip may be worth mending; a blank or an "n/a" is usually meant.
             severity = Severity.WARNING if problem.trouble is Trouble.UNREADABLE else Severity.NOTE
-            yield Finding(problem.trouble.value, severity, _describe(column, problem), cells)
+            yield Finding(problem.trouble.value, severity, _describe(column, problem, fate), cells)
 
 
 def _is_labelled_once_a_group(column: Column) -> bool:
@@ -91,7 +97,7 @@ def _is_labelled_once_a_group(column: Column) -> bool:
     return not blank[0] and bool(np.diff(column.values[~blank]).all())
 
 
-def _describe(column: Column, problem: Problem) -> str:
+def _describe(column: Column, problem: Problem, fate: str) -> str:
     examples = [f'"{text if text.isprintable() else tidy(text)}"' for text in problem.examples]
     is_read = problem.trouble in (Trouble.STORED_AS_TEXT, Trouble.RESPELLED)
     return _MESSAGES[problem.trouble].format(
@@ -99,6 +105,7 @@ def _describe(column: Column, problem: Problem) -> str:
         kind=f"{column.kind} value" if "/" in column.kind else column.kind,
         cells=count(len(problem.positions), "cell"),
         rows="that row is" if len(problem.positions) == 1 else "those rows are",
+        fate=fate,
         examples=listing(examples),
         first=examples[0] if len(examples) > 1 else "it",
         value=column.label(column.values[problem.positions[0]]) if is_read else "",

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from regcore.arrays import Floats, Ints
+from regcore.arrays import Array, Floats, Ints
 from regcore.data import addresses, dates
 from regcore.data.addresses import Area, column_letters
 from regcore.data.dates import DateOrder
@@ -46,6 +46,16 @@ class Problem:
     positions: Ints  # among the dataset's rows
     examples: tuple[str, ...] = ()  # as typed
 
+    def among(self, positions: Ints) -> "Problem | None":
+        """For a column that has just these of the rows."""
+        before, after = (self.positions.searchsorted(positions + step) for step in (0, 1))
+        found = np.flatnonzero(after > before)
+        return replace(self, positions=found) if len(found) else None
+
+
+def truth_text(value: float) -> str:
+    return "TRUE" if value else "FALSE"
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -71,15 +81,27 @@ class Column:
         return int(np.isnan(self.values).sum()) if self.problems else 0
 
     def take(self, positions: Ints) -> "Column":
-        """Only for a column without problems, whose positions would shift."""
-        return replace(self, values=self.values[positions])
+        problems = tuple(filter(None, (problem.among(positions) for problem in self.problems)))
+        return replace(self, values=self.values[positions], problems=problems)
+
+    def derived(self, name: str, values: Floats) -> "Column":
+        """Other values of the same kind, which stand in no cells of their own."""
+        blanks = np.flatnonzero(np.isnan(values))
+        problems = (Problem(Trouble.BLANK, blanks),) if len(blanks) else ()
+        return replace(self, name=name, values=values, problems=problems)
+
+    def labels(self, values: Floats) -> Array:
+        """Empty for a missing value."""
+        distinct, index = np.unique(values, return_inverse=True)
+        texts = ["" if np.isnan(value) else self.label(value) for value in distinct.tolist()]
+        return np.array(texts, object)[index]
 
     def label(self, value: float) -> str:
         """One of `values`, as the user knows it."""
         if self.kind is Kind.TEXT:
             return self.levels[int(value)]
         if self.kind is Kind.FLAG:
-            return "TRUE" if value else "FALSE"
+            return truth_text(value)
         return dates.date_text(value) if self.kind is Kind.DATE else as_typed(value)
 
 
@@ -117,6 +139,7 @@ class Dataset:
     origin: Origin
     findings: tuple[Finding, ...] = ()  # about the layout: totals, other tables
     left_out: Ints = field(default_factory=lambda: np.empty(0, np.intp))  # rows that are no data
+    filtered: int = 0  # rows of data that were read, and then set aside
     owner: object = None  # keeps alive whatever the columns' arrays are views of
 
     def __len__(self) -> int:
@@ -124,7 +147,19 @@ class Dataset:
 
     @property
     def rows_read(self) -> int:
-        return len(self.row_numbers) + len(self.left_out)
+        return len(self.row_numbers) + len(self.left_out) + self.filtered
+
+    def take(self, positions: Ints) -> "Dataset":
+        """These rows as a table of their own."""
+        columns = tuple(column.take(positions) for column in self.columns)
+        return Dataset(columns, self.row_numbers[positions], self.origin)
+
+    def filter(self, positions: Ints) -> "Dataset":
+        """The same table, with its other rows set aside."""
+        others = self.filtered + len(self) - len(positions)
+        return replace(
+            self.take(positions), findings=self.findings, left_out=self.left_out, filtered=others
+        )
 
     @property
     def visible_columns(self) -> list[Column]:

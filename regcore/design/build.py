@@ -1,184 +1,209 @@
 """Chooses the rows that a model can use, and builds its `Design`."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from regcore.arrays import Bools, Floats, Ints
-from regcore.data.audit import MEANS_ZERO, require_readable
-from regcore.data.columns import as_dates, as_months
+from regcore.arrays import Bools, Ints
+from regcore.data.audit import MEANS_ZERO
 from regcore.data.dataset import Column, Dataset, Kind
-from regcore.design.encoding import Encoding, Inputs
-from regcore.design.options import Options
-from regcore.design.outcome import Outcome, check_outcome, encode_outcome
-from regcore.design.resolve import resolve, with_zeros
+from regcore.design.design import Design
+from regcore.design.encoding import Encoding
+from regcore.design.frame import Frame, blank_flag, build_frame, timeline_for
+from regcore.design.options import ROW_ORDER
+from regcore.design.resolve import resolve
+from regcore.design.response import check_outcome, with_event
+from regcore.design.selection import read_columns, selected_rows
 from regcore.design.spec import ModelSpec
-from regcore.design.terms import CALENDAR, Factor, Term, quote
-from regcore.design.variables import check_factor, has_domain, transformed
+from regcore.design.timeline import Timeline
 from regcore.errors import FitError, ModelError
 from regcore.findings import Finding, Severity
-from regcore.solvers.matrix import Matrix
+from regcore.terms.expression import quote
+from regcore.terms.factors import Factor, Term
+from regcore.terms.function import Shape
+from regcore.terms.variables import Binder, Inputs, Variable
 from regcore.wording import count, row_listing
 
-
-@dataclass(frozen=True, eq=False)
-class Design:
-    dataset: Dataset
-    spec: ModelSpec  # resolved: it has an outcome and terms
-    columns: Mapping[str, Column]  # those that the model uses
-    used: Bools  # for each row of the dataset
-    inputs: Inputs  # like everything below, for the used rows only
-    outcome: Outcome
-    y: Floats
-    encoding: Encoding
-    matrix: Matrix
-    findings: tuple[Finding, ...]
-
-    @property
-    def options(self) -> Options:
-        return self.spec.options
-
-    @property
-    def terms(self) -> tuple[Term, ...]:
-        return self.spec.terms or ()
-
-    @property
-    def weights(self) -> Floats | None:
-        return self.inputs.get(self.options.weights)
-
-    @property
-    def actual(self) -> Floats:
-        """The outcome in its own units, or as 0 and 1."""
-        return self.inputs[self.outcome.factor.column] if self.outcome.factor.function else self.y
-
-    @property
-    def rows_used(self) -> str:
-        """As `48 of 50 rows`."""
-        return f"{len(self.y):,} of {count(self.dataset.rows_read, 'row')}"
-
-    @property
-    def known_columns(self) -> list[Column]:
-        """Those that a result may name: not the hidden ones, unless the model uses them."""
-        return [c for c in self.dataset.columns if not c.is_hidden or c.name in self.columns]
-
-    @cached_property
-    def positions(self) -> Ints:
-        """Of the used rows, in the dataset."""
-        return np.flatnonzero(self.used)
-
-    @cached_property
-    def row_numbers(self) -> Ints:
-        return self.dataset.row_numbers[self.used]
-
-    @cached_property
-    def labels(self) -> list[str]:
-        """One for each coefficient."""
-        intercept = ["Intercept"] * self.options.intercept
-        return intercept + [column.label for column in self.encoding.columns]
-
-    def coefficients_of(self, term: Term) -> Ints:
-        return np.array([self.options.intercept + index for index in self.encoding.positions[term]])
+Variables = Mapping[Factor, Variable]
 
 
 def build_design(dataset: Dataset, asked: ModelSpec) -> Design:
     spec, findings = resolve(dataset, asked)
+    options, area = spec.options, dataset.origin.table_area
+    if area and (stray := [row for row in options.exclude if not area.top <= row <= area.bottom]):
+        raise ModelError(
+            f"The option exclude names {row_listing(stray)}, outside the table in {area}; "
+            "give row numbers as the sheet shows them."
+        )
+    selected = selected_rows(dataset, options)
+    chosen = dataset.filter(np.flatnonzero(selected)) if options.where else dataset
+    if options.where:
+        message = f"Only the {count(len(chosen), 'row')} where {options.where} are used."
+        findings.append(Finding("filtered", Severity.NOTE, message))
+    if timeline := timeline_for(dataset, spec, selected):
+        spec = _stating(spec, timeline)
+        findings.append(_about(timeline))
+    reaches_back = timeline is not None and len(timeline.periods) > len(chosen)
+    frame = history = build_frame(dataset if reaches_back else chosen, spec, timeline)
+    if reaches_back:
+        frame = history.take(np.flatnonzero(selected), chosen)
+    return _design(spec, history, frame, findings, {})
+
+
+def narrowed(design: Design, positions: Ints) -> Design:
+    """For some of its frame's rows. A trend's start and the limits of bands stay the same."""
+    frame = design.frame.take(positions, design.dataset.take(positions))
+    return _design(design.spec, design.history, frame, [], design.encoding.variables)
+
+
+def widened(design: Design, terms: Sequence[Term]) -> Design:
+    """With more terms, which may use any column of the dataset."""
+    frame, spec = design.frame, design.spec.adding(terms)
+    names = [e.name for term in terms for e in term.inputs if e.name not in frame.columns]
+    columns = {**frame.columns, **read_columns(frame.dataset, names, (), spec.options)}
+    frame = replace(frame, columns=columns)
+    return _design(spec, design.history, frame, [], design.encoding.variables)
+
+
+def bind(
+    terms: Iterable[Term], columns: Mapping[str, Column], inputs: Inputs, known: Variables
+) -> dict[Factor, Variable]:
+    binder = Binder(columns, inputs, {p.key: p for v in known.values() for p in v.parts()})
+    return {factor: binder.factor(factor) for term in terms for factor in term.factors}
+
+
+def _stating(spec: ModelSpec, timeline: Timeline) -> ModelSpec:
+    time = tuple(column.name for column in timeline.time) or (ROW_ORDER,)
+    series = tuple(column.name for column in timeline.series)
+    return replace(spec, options=replace(spec.options, time=time, series=series))
+
+
+def _about(timeline: Timeline) -> Finding:
+    period = "row" if timeline.clock is None else timeline.clock.unit or "time that occurs"
+    step = "" if period == "period" else f", and each {period} is a period"
+    return Finding("timeline", Severity.NOTE, f"Time runs in order of {timeline}{step}.")
+
+
+def _design(
+    spec: ModelSpec, history: Frame, frame: Frame, findings: list[Finding], known: Variables
+) -> Design:
     assert spec.outcome
     assert spec.terms
-    options = spec.options
-    factors = list(dict.fromkeys(factor for term in spec.terms for factor in term.factors))
-    dated = {factor.column for factor in factors if factor.function in (*CALENDAR, "trend")}
-    columns = {name: _prepare(dataset, name, options, name in dated) for name in spec.columns}
-    check_outcome(spec.outcome, columns[spec.outcome.column], options.method)
-    for factor in factors:
-        check_factor(factor, columns[factor.column])
+    outcome = frame.columns[frame.outcome.label]
+    response = check_outcome(spec.outcome, outcome, spec.method.family)
+    rows = _Rows(spec, frame, findings)
 
-    used = np.ones(len(dataset), bool)
-    for column in columns.values():
-        if column.missing:
-            used &= ~np.isnan(column.values)
-    findings += _leave_out(dataset, used, columns, [spec.outcome, *factors], options)
-    if (rows := np.count_nonzero(used)) < 2:
-        why = "".join(f" {f.message}" for f in findings if f.code != "column_unused")
-        why += advice_on_blanks(columns.values())
-        raise FitError(
-            f"Too few rows: {rows} of {count(dataset.rows_read, 'row')} can be used.{why}"
-        )
+    inputs = rows.inputs()
+    variables = bind(spec.terms, frame.columns, inputs, known)
+    fitted = Variable.of(outcome)
+    if response.transform:
+        fitted = Binder(frame.columns, inputs, {frame.outcome.key: fitted}).factor(spec.outcome)
+    if rows.drop_undefined([fitted, *variables.values()], inputs):
+        inputs = rows.inputs()
+        variables = bind(spec.terms, frame.columns, inputs, known)  # as learned from these alone
+        for variable in variables.values():
+            if variable.may_be_undefined and np.isnan(variable.evaluate(inputs)).any():
+                raise ModelError(f"{variable.label} is undefined on the first date; leave it out.")
 
-    keep = slice(None) if used.all() else np.flatnonzero(used)
-    inputs = {name: column.values[keep] for name, column in columns.items()}
-    name = spec.outcome.column
-    outcome, y = encode_outcome(spec.outcome, columns[name], inputs[name], options.method)
-    encoding = Encoding.learn(spec.terms, columns, inputs, intercept=options.intercept)
+    response = with_event(response, outcome, inputs[outcome.name])
+    actual = response.actual(inputs[outcome.name])
+    y = fitted.evaluate(inputs) if response.transform else actual
+    flags = _blank_flags(spec, frame, inputs)
+    terms = [*spec.terms, *map(Term.of, flags)]
+    encoding = Encoding.learn(terms, variables | flags, inputs, intercept=spec.options.intercept)
     matrix = encoding.matrix(inputs)
     return Design(
-        dataset, spec, columns, used, inputs, outcome, y, encoding, matrix, tuple(findings)
+        spec, history, frame, rows.used, inputs, response, actual, y, encoding, matrix, (*findings,)
     )
 
 
-def _prepare(dataset: Dataset, name: str, options: Options, needs_dates: bool) -> Column:
-    column = with_zeros(dataset.column(name), options)
-    require_readable(dataset, column)
-    if column.missing == len(dataset):
-        raise FitError(f'"{name}" has no values; fill it in, or leave it out of the model.')
-    return as_months(as_dates(column)) if needs_dates else column
+def _blank_flags(spec: ModelSpec, frame: Frame, inputs: Inputs) -> dict[Factor, Variable]:
+    """One for each set of rows that are blank in some input."""
+    names: dict[bytes, str] = {}
+    for each in spec.inputs if spec.kept_blank else ():
+        if (name := blank_flag(each.name)) in inputs and np.ptp(inputs[name]):
+            names.setdefault(np.packbits(inputs[name] > 0).tobytes(), name)
+    return {Factor.of(n): Variable.of(frame.columns[n], Shape.CONDITION) for n in names.values()}
 
 
-def _leave_out(
-    dataset: Dataset,
-    used: Bools,
-    columns: Mapping[str, Column],
-    factors: list[Factor],
-    options: Options,
-) -> list[Finding]:
-    """Clear `used` for the complete rows that still cannot be used, and say why."""
-    findings = []
+class _Rows:
+    """The rows that can be used. Those that cannot, although they are filled in, get a finding."""
 
-    def drop(
-        unwanted: Bools, code: str, severity: Severity, why: str, column: Column | None
+    def __init__(self, spec: ModelSpec, frame: Frame, findings: list[Finding]) -> None:
+        self._frame, self._findings, options = frame, findings, spec.options
+        every = (*spec.outcome_inputs, *spec.inputs)
+        own = [each.name for each in every if not each.needs_time]
+        self.used = np.ones(len(frame.dataset), bool)
+        for name in (*own, *spec.row_columns):
+            if (column := frame.columns.get(name) or frame.sources[name]).missing:
+                self.used &= ~np.isnan(column.values)
+        if options.exclude:
+            excluded = np.isin(frame.dataset.row_numbers, options.exclude)
+            self._drop(excluded, "excluded", Severity.NOTE, "You asked for it")
+        for name in (each.name for each in spec.inputs if each.needs_time):
+            lacking = np.isnan(frame.columns[name].values)
+            self._drop(lacking, "no_history", Severity.NOTE, f"There is no value of {name}")
+        if frame.timeline and options.window:
+            lacking = np.isnan(frame.timeline.periods)
+            self._drop(lacking, "no_history", Severity.NOTE, "The time is not known")
+        if not frame.outcome.is_input:
+            outcome = frame.columns[frame.outcome.label]
+            looks_back = any(each.back for each in spec.outcome_inputs)
+            severity = Severity.NOTE if looks_back else Severity.WARNING
+            why = f"{outcome.name} has no value"
+            self._drop(np.isnan(outcome.values), "outside_domain", severity, why, outcome)
+        if weights := frame.columns.get(options.weights):
+            if len(negative := np.flatnonzero(self.used & (weights.values < 0))):
+                cell = frame.dataset.address(weights, negative[0])
+                raise FitError(
+                    f'"{weights.name}" has a negative weight in {cell}; weights must be 0 or more.'
+                )
+            self._drop(weights.values == 0, "zero_weight", Severity.NOTE, "A weight is 0", weights)
+
+    def inputs(self) -> Inputs:
+        frame = self._frame
+        if (rows := np.count_nonzero(self.used)) < 2:
+            why = "".join(f" {f.message}" for f in self._findings if f.code != "column_unused")
+            raise FitError(
+                f"Too few rows: {rows} of {count(frame.dataset.rows_read, 'row')} can be used."
+                f"{why}{advice_on_blanks(frame)}"
+            )
+        keep = slice(None) if rows == len(self.used) else np.flatnonzero(self.used)
+        return {name: column.values[keep] for name, column in frame.columns.items()}
+
+    def drop_undefined(self, variables: Iterable[Variable], inputs: Inputs) -> bool:
+        """Whether any rows go. `inputs` are those of the rows that were left."""
+        before = self.used.copy()
+        for variable in (variable for variable in variables if variable.may_be_undefined):
+            undefined = np.zeros(len(before), bool)
+            undefined[before] = np.isnan(variable.evaluate(inputs))
+            column = self._frame.columns[variable.input_names[-1]]
+            why = f'{variable.label} is undefined for some values of "{column.name}"'
+            self._drop(undefined, "outside_domain", Severity.WARNING, why, column)
+        return bool((before != self.used).any())
+
+    def _drop(
+        self, unwanted: Bools, code: str, severity: Severity, why: str, column: Column | None = None
     ) -> None:
-        if len(positions := np.flatnonzero(unwanted & used)):
-            used[positions] = False
+        if len(positions := np.flatnonzero(unwanted & self.used)):
+            self.used[positions] = False
+            dataset = self._frame.dataset
             rows = dataset.row_numbers[positions]
             cells = dataset.cells(column, positions) if column else dataset.whole_rows(rows)
             verb = "is" if len(rows) == 1 else "are"
             message = f"{why}, so {row_listing(rows.tolist())} {verb} left out."
-            findings.append(Finding(code, severity, message, cells))
-
-    if options.exclude:
-        area = dataset.origin.table_area
-        if area and (stray := [r for r in options.exclude if not area.top <= r <= area.bottom]):
-            raise ModelError(
-                f"The option exclude names {row_listing(stray)}, outside the table in {area}; "
-                "give row numbers as the sheet shows them."
-            )
-        excluded = np.isin(dataset.row_numbers, options.exclude)
-        drop(excluded, "excluded", Severity.NOTE, "You asked for it", None)
-    if weights := columns.get(options.weights):
-        if len(negative := np.flatnonzero(used & (weights.values < 0))):
-            cell = dataset.address(weights, negative[0])
-            raise FitError(
-                f'"{weights.name}" has a negative weight in {cell}; weights must be 0 or more.'
-            )
-        drop(weights.values == 0, "zero_weight", Severity.NOTE, "A weight is 0", weights)
-    for factor in filter(has_domain, factors):
-        column = columns[factor.column]
-        if factor.function == "trend" and factor.power < 0:
-            raise ModelError(f"{factor} is undefined on the first date; use a positive power.")
-        undefined = ~np.isfinite(transformed(factor, column.values))
-        why = f'{factor.label} is undefined for some values of "{column.name}"'
-        drop(undefined, "outside_domain", Severity.WARNING, why, column)
-    return findings
+            self._findings.append(Finding(code, severity, message, cells))
 
 
-def advice_on_blanks(columns: Iterable[Column]) -> str:
+def advice_on_blanks(frame: Frame) -> str:
     """A sentence, after a space, on the column whose gaps cost most rows; or nothing."""
+    columns = (column for name, column in frame.sources.items() if name not in frame.stand_ins)
     worst = max(columns, key=lambda column: column.missing)
     if not worst.missing:
         return ""
     is_blank = worst.kind is Kind.NUMBER and any(p.trouble in MEANS_ZERO for p in worst.problems)
-    zero = f" If a blank means 0, give the option zero={quote(worst.name)}." * is_blank
+    zero = f" If a blank means 0, give the option zero={quote(worst.name)}." if is_blank else ""
     return (
         f' "{worst.name}" has no usable value in {count(worst.missing, "row")}; fill it in, or '
         f"leave it out of the model.{zero}"

@@ -1,122 +1,184 @@
 """How terms become the columns of a matrix. Learned once, and replayed for every prediction."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from regcore import limits
-from regcore.arrays import Floats
-from regcore.data.dataset import Column, Kind
-from regcore.design.terms import Factor, Term
-from regcore.design.variables import Variable, is_whole_power
-from regcore.solvers.matrix import Indicator, Matrix, Multiplier
+import numpy as np
 
-Inputs = Mapping[str, Floats]  # values by column name, coded as in the fitted dataset
-_Margin = frozenset[tuple[str, str, float]]
+from regcore import limits
+from regcore.arrays import Bools, Floats
+from regcore.data.columns import level_key
+from regcore.errors import ModelError, suggest
+from regcore.solvers.matrix import Indicator, Matrix, Multiplier
+from regcore.terms.factors import Factor, Term
+from regcore.terms.function import Shape
+from regcore.terms.variables import Inputs, Variable, whole_power
+from regcore.wording import as_typed
+
+Levels = tuple[float, ...]  # the codes that the fitted rows have, the baseline's first
 
 
 class Part(NamedTuple):
-    """One factor of a matrix column: a number, or whether a row has one level."""
+    """One factor of a matrix column: a power of a number, or whether a row has one level."""
 
     variable: Variable
-    level: int | None = None
+    power: int = 1
+    code: float | None = None
 
     @property
     def label(self) -> str:
-        name = self.variable.factor.label
-        return name if self.level is None else f"{name}: {self.variable.levels[self.level]}"
+        name = self.variable.label
+        if self.code is not None:
+            return f"{name}: {self.variable.rule.name_of(self.code)}"
+        return name if self.power == 1 else f"{name}^{as_typed(self.power)}"
 
 
-@dataclass(frozen=True)
-class MatrixColumn:
-    term: Term
+class Coefficient(NamedTuple):
+    term: Term  # of no factors, for the intercept
     parts: tuple[Part, ...]
 
     @property
     def label(self) -> str:
-        return "*".join(part.label for part in self.parts)
+        return "*".join(part.label for part in self.parts) or "Intercept"
+
+
+INTERCEPT = Coefficient(Term(()), ())
 
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
     variables: Mapping[Factor, Variable]
-    columns: tuple[MatrixColumn, ...]
+    levels: Mapping[Variable, Levels]
+    coefficients: tuple[Coefficient, ...]  # the intercept first, if there is one
 
     @classmethod
     def learn(
         cls,
         terms: Sequence[Term],
-        columns: Mapping[str, Column],
+        variables: Mapping[Factor, Variable],
         inputs: Inputs,
         *,
         intercept: bool,
         earlier: Sequence[Term] = (),
     ) -> "Encoding":
         """`earlier` terms are in the model already, when these are being tried as additions."""
-        factors = dict.fromkeys(factor for term in terms for factor in term.factors)
-        variables = {f: Variable.learn(f, columns[f.column], inputs[f.column]) for f in factors}
-        present = {_margin(term.factors, columns) for term in (*earlier, *terms)}
-        if intercept:
-            present.add(frozenset())
+        levels = {
+            variable: _levels(variable, inputs)
+            for variable in variables.values()
+            if variable.rule.shape is Shape.CATEGORIES
+        }
+        present = {term.key for term in (*earlier, *terms, *[INTERCEPT.term] * intercept)}
         choices = []
         for term in terms:
-            choices.append([_parts(variables[f], term, present, columns) for f in term.factors])
-            if len(term.factors) == 1 and variables[term.factors[0]].levels:
-                present.add(frozenset())  # all the levels of one category make an intercept
+            choices.append(
+                [_parts(f, variables[f], levels, term.key - {f} in present) for f in term.factors]
+            )
+            if len(term.factors) == 1 and variables[term.factors[0]] in levels:
+                present.add(INTERCEPT.term.key)  # all the levels of one category make one
         way_out = "leave out categories with many levels, or group their levels"
         width = sum(prod(map(len, parts)) for parts in choices)
         limits.check(width, limits.MODEL_COLUMNS, "model columns", way_out)
-        return cls(
-            variables,
-            tuple(
-                MatrixColumn(term, parts)
-                for term, term_choices in zip(terms, choices, strict=True)
-                for parts in product(*term_choices)
-            ),
-        )
+        coefficients = [
+            Coefficient(term, parts)
+            for term, term_choices in zip(terms, choices, strict=True)
+            for parts in product(*term_choices)
+        ]
+        return cls(variables, levels, (*[INTERCEPT] * intercept, *coefficients))
 
     @cached_property
     def positions(self) -> dict[Term, list[int]]:
-        """The matrix columns of each term."""
+        """Of each term's coefficients."""
         positions: dict[Term, list[int]] = {}
-        for position, column in enumerate(self.columns):
-            positions.setdefault(column.term, []).append(position)
+        for position, coefficient in enumerate(self.coefficients):
+            if coefficient is not INTERCEPT:
+                positions.setdefault(coefficient.term, []).append(position)
         return positions
 
+    @cached_property
+    def terms_of(self) -> dict[Variable, list[Term]]:
+        """For each driver, the terms that it is part of."""
+        terms: dict[Variable, list[Term]] = {}
+        for term in self.positions:
+            for driver in self.drivers_of(term):
+                terms.setdefault(driver, []).append(term)
+        return terms
+
+    def drivers_of(self, term: Term) -> list[Variable]:
+        drivers = (self.variables[factor].driver for factor in term.factors)
+        return list(dict.fromkeys(self._merged.get(driver, driver) for driver in drivers))
+
+    @cached_property
+    def _merged(self) -> dict[Variable, Variable]:
+        """A number that is also there as its categories is one driver, which takes their values."""
+        drivers, merged = {variable.driver for variable in self.variables.values()}, {}
+        for category in (variable for variable in self.levels if variable.rule.is_listed):
+            if (number := category.arguments[0]) in drivers:
+                merged[number] = merged[category] = replace(number, rule=category.rule)
+        return merged
+
+    def shapes(self, term: Term, keys: Collection[str], given: Container[str] = ()) -> set[Shape]:
+        """How a term follows these variables, with the `given` ones held; none if it does not."""
+        shapes = set()
+        for factor in term.factors:
+            found = {shape for key in keys for shape in self.variables[factor].shapes(key, given)}
+            shapes |= found | ({Shape.CURVE} if found and whole_power(factor) > 1 else found)
+        return shapes
+
+    def unknown(self, inputs: Inputs) -> Iterator[tuple[Variable, Bools]]:
+        """The rows in which a variable is undefined, or has a level that no fitted row has."""
+        for variable in dict.fromkeys(self.variables.values()):
+            if variable in self.levels:
+                yield variable, ~np.isin(variable.evaluate(inputs), self.levels[variable])
+            elif variable.may_be_undefined:
+                yield variable, np.isnan(variable.evaluate(inputs))
+
+    def is_known(self, inputs: Inputs) -> Bools:
+        known = np.ones(len(next(iter(inputs.values()))), bool)
+        for _, rows in self.unknown(inputs):
+            known &= ~rows
+        return known
+
     def matrix(self, inputs: Inputs) -> Matrix:
-        rows = len(next(iter(inputs.values())))
+        """Without the intercept's column."""
+        rows, values = len(next(iter(inputs.values()))), dict[Variable, Floats]()
+        columns = [coefficient.parts for coefficient in self.coefficients if coefficient.parts]
         what = "model cells (rows times model columns)"
-        limits.check(rows * len(self.columns), limits.CELLS, what, "use fewer rows or categories")
-        values = {v: v.evaluate(inputs[v.factor.column]) for v in self.variables.values()}
+        limits.check(rows * len(columns), limits.CELLS, what, "use fewer rows or categories")
 
         def arrays(part: Part) -> tuple[Multiplier, ...]:
-            variable, factor = part.variable, part.variable.factor
-            if part.level is not None:
-                return (Indicator(values[variable], variable.codes[part.level]),)
-            return (values[variable],) * (int(factor.power) if is_whole_power(factor) else 1)
+            variable, power, code = part
+            if variable not in values:
+                values[variable] = variable.evaluate(inputs)
+            return (
+                (values[variable],) * power
+                if code is None
+                else (Indicator(values[variable], code),)
+            )
 
-        return Matrix(tuple(sum(map(arrays, column.parts), ()) for column in self.columns), rows)
+        return Matrix(tuple(sum(map(arrays, parts), ()) for parts in columns), rows)
 
 
-def _margin(factors: Sequence[Factor], columns: Mapping[str, Column]) -> _Margin:
-    """A term's identity. Text is a category by itself, but a number is not its categories."""
-
-    def function(factor: Factor) -> str:
-        is_number = factor.column in columns and columns[factor.column].kind is Kind.NUMBER
-        return factor.function if is_number else factor.function.removeprefix("category")
-
-    return frozenset((factor.column, function(factor), factor.power) for factor in factors)
+def _levels(variable: Variable, inputs: Inputs) -> Levels:
+    codes: list[float] = np.unique(variable.evaluate(inputs)).tolist()
+    if baseline := variable.rule.baseline:
+        names = list(map(variable.rule.name_of, codes))
+        if level_key(baseline) not in (keys := list(map(level_key, names))):
+            raise ModelError(
+                f'No row that is used has "{baseline}" in "{variable.label}", so it cannot be the '
+                f"baseline; {suggest(baseline, names)}"
+            )
+        codes.insert(0, codes.pop(keys.index(level_key(baseline))))
+    return tuple(codes)
 
 
 def _parts(
-    variable: Variable, term: Term, present: set[_Margin], columns: Mapping[str, Column]
+    factor: Factor, variable: Variable, levels: Mapping[Variable, Levels], has_rest: bool
 ) -> list[Part]:
     """The baseline gets no column only if the rest of the term is in the model to stand for it."""
-    if not variable.levels:
-        return [Part(variable)]
-    rest = _margin([factor for factor in term.factors if factor != variable.factor], columns)
-    has_baseline = rest in present and len(variable.levels) > 1
-    return [Part(variable, level) for level in range(has_baseline, len(variable.levels))]
+    if codes := levels.get(variable):
+        return [Part(variable, code=code) for code in codes[has_rest and len(codes) > 1 :]]
+    return [Part(column, whole_power(factor)) for column in variable.columns or (variable,)]

@@ -1,65 +1,116 @@
-"""The options: their values, their spelling in text, and which methods each applies to."""
+"""The options. Each is one field, from which its text, its keyword and its control all follow."""
 
-import codecs
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from enum import StrEnum
-from math import isnan
-from typing import Any
+from functools import cached_property
+from typing import Annotated, Any, Literal
 
-from regcore import limits
-from regcore.data.numerals import read_numeral
+from regcore.data.dataset import Column, Kind
+from regcore.data.dates import DateOrder
+from regcore.data.numerals import DecimalMark
 from regcore.data.options import ReadOptions
-from regcore.design.terms import quote, unquote
+from regcore.design import option_values as read
+from regcore.design.option_values import StandardErrors
 from regcore.errors import ModelError, suggest
+from regcore.methods import METHODS
+from regcore.terms.expression import BRACKETED, QUOTED, quote, unquote
 from regcore.wording import listing
 
+ROW_ORDER = "rows"  # as the value of `time`
 
-class Method(StrEnum):
-    OLS = "ols"
-    RIDGE = "ridge"
-    LASSO = "lasso"
-    ELASTIC = "elastic"
-    ROBUST = "robust"
-    LOGISTIC = "logistic"
-
-    @property
-    def is_penalised(self) -> bool:
-        return self in (Method.RIDGE, Method.LASSO, Method.ELASTIC)
-
-    @property
-    def plain_name(self) -> str:
-        names = {"ols": "least squares", "elastic": "elastic net", "robust": "robust (Huber)"}
-        return names.get(self, self.value)
+Choices = Callable[[Sequence[Column]], dict[str, str]]  # words, by the value that they stand for
 
 
 @dataclass(frozen=True)
-class StandardErrors:
-    kind: str = "classic"  # or hc3, cluster, hac
-    cluster: str = ""
-    lags: int | None = None
+class Option:
+    read: Callable[[str], Any]
+    title: str = ""  # in a list of options; none where a front end has a control of its own
+    choices: Choices | None = None
+    example: str = ""  # of a value that is typed
+    is_share: bool = False
+    names_columns: bool = False
 
-    def __str__(self) -> str:
-        detail = quote(self.cluster) if self.cluster else self.lags
-        return self.kind if detail is None else f"{self.kind}({detail})"
+
+def _fixed(**words: str) -> Choices:
+    return lambda columns: {value.removeprefix("_"): text for value, text in words.items()}
 
 
+def _columns(none: str, *kinds: Kind, **others: str) -> Choices:
+    return lambda columns: (
+        {"": none} | {quote(c.name): c.name for c in columns if c.kind in kinds} | others
+    )
+
+
+def _errors(columns: Sequence[Column]) -> dict[str, str]:
+    return {
+        "classic": "Usual (classic)",
+        "hc3": "Allow uneven scatter (HC3)",
+        "hac": "Allow runs over time (Newey-West)",
+    } | {str(StandardErrors("cluster", c.name)): f"Groups of {c.name} (clustered)" for c in columns}
+
+
+def _naming(title: str = "", choices: Choices | None = None) -> Option:
+    return Option(read.headers, title, choices, names_columns=True)
+
+
+_ANY = (Kind.TEXT, Kind.NUMBER, Kind.DATE, Kind.FLAG)
+
+
+# fmt: off
 @dataclass(frozen=True)
-class Options(ReadOptions):
-    method: Method = Method.OLS
-    penalty: float | None = None  # None is automatic
-    mix: float = 0.5
-    standardize: bool = True
-    intercept: bool = True
-    weights: str = ""
-    se: StandardErrors = StandardErrors()
-    level: float = 0.95
-    exclude: tuple[int, ...] = ()
-    zero: tuple[str, ...] = ()
-    spend: tuple[str, ...] = ()
-    margin: float | None = None
-    grid: tuple[str, ...] = ()
+class Options:
+    """An option that some method lists among its own applies to no other method."""
+
+    method: Annotated[str, Option(read.one_of(*METHODS))] = "ols"
+    penalty: Annotated[float | None, Option(read.penalty)] = None  # None is automatic
+    mix: Annotated[float, Option(
+        read.number(lambda value: 0 <= value <= 1, "a number from 0 to 1"),
+        "Share of lasso in the penalty (mix)", is_share=True)] = 0.5
+    standardize: Annotated[bool, Option(
+        read.yes_or_no, "Penalise drivers alike (standardize)")] = True
+    intercept: Annotated[bool, Option(read.yes_or_no, "Include a base level (intercept)")] = True
+    weights: Annotated[str, Option(
+        unquote, "Count some rows more (weights)", _columns("All rows alike", Kind.NUMBER),
+        names_columns=True)] = ""
+    se: Annotated[StandardErrors, Option(
+        read.standard_errors, "Uncertainty (standard errors)", _errors)] = StandardErrors()  # noqa: RUF009 - frozen
+    level: Annotated[float, Option(
+        read.number(lambda value: 0 < value < 1, "a share such as 0.95 or 95%"),
+        "Confidence level", is_share=True)] = 0.95
+    where: Annotated[str, Option(str, "Only the rows where", example="Year >= 2025")] = ""
+    by: Annotated[tuple[str, ...], _naming(
+        "A separate fit for each (by)", _columns("One fit for all rows", *_ANY))] = ()
+    window: Annotated[int | None, Option(
+        read.periods, "A fit for each run of periods (window)", example="60")] = None
+    time: Annotated[tuple[str, ...], _naming(
+        "Time is told by", _columns("Automatic", *_ANY[:3], rows="The order of the rows"))] = ()
+    series: Annotated[tuple[str, ...], _naming(
+        "A series in time for each", _columns("Automatic", *_ANY))] = ()
+    blanks: Annotated[Literal["drop", "keep"], Option(
+        read.one_of("drop", "keep"), "A blank driver",
+        _fixed(drop="Leaves its row out", keep="Is a case of its own"))] = "drop"
+    headers: Annotated[Literal["auto", "yes", "no"], Option(
+        read.yes_no_or_auto, "Header row",
+        _fixed(auto="Automatic", yes="First row has headers", no="No headers"))] = "auto"
+    exclude: Annotated[tuple[int, ...], Option(read.rows)] = ()
+    include: Annotated[tuple[int, ...], Option(read.rows)] = ()
+    zero: Annotated[tuple[str, ...], _naming()] = ()
+    spend: Annotated[tuple[str, ...], _naming()] = ()
+    margin: Annotated[float | None, Option(
+        read.number(lambda value: 0 < value <= 1, "a share such as 0.4 or 40%"))] = None
+    grid: Annotated[tuple[str, ...], Option(read.one_or_two_headers, names_columns=True)] = ()
+    decimal: Annotated[DecimalMark | None, Option(
+        read.one_of("point", "comma"), "Decimal mark in text",
+        _fixed(_="Automatic", point="Point: 1.5", comma="Comma: 1,5"))] = None
+    dates: Annotated[DateOrder | None, Option(
+        read.one_of("dmy", "mdy"), "Dates in text",
+        _fixed(_="Automatic", dmy="Day first", mdy="Month first"))] = None
+    encoding: Annotated[str | None, Option(read.encoding)] = None
+    hidden: Annotated[bool | None, Option(read.yes_or_no)] = None
+    stack: Annotated[bool, Option(read.yes_or_no)] = False
+    unpivot: Annotated[str, Option(unquote)] = ""
+    # fmt: on
 
     def updated(self, changes: "str | Mapping[str, object]") -> "Options":
         """With more options given. Those that a new method has no use for are dropped."""
@@ -77,30 +128,38 @@ class Options(ReadOptions):
         return replace(self, **given)
 
     def applies(self, key: str) -> bool:
-        return self.method in _ONLY_FOR.get(key, Method)
+        return self.method in _ONLY_FOR.get(key, METHODS)
 
     @property
+    def has_groups(self) -> bool:
+        return bool(self.by or self.window)
+
+    @cached_property
     def reading(self) -> ReadOptions:
         return ReadOptions(*(getattr(self, field.name) for field in fields(ReadOptions)))
 
-    def __str__(self) -> str:
-        values = vars(self) | {"weights": quote(self.weights), "unpivot": quote(self.unpivot)}
-        changed = [key for key in _READERS if values[key] != getattr(_DEFAULTS, key)]
-        return "; ".join(f"{key}={_written(values[key])}" for key in changed)
+    def text_of(self, key: str) -> str:
+        """An option's value, as it is typed."""
+        value = getattr(self, key)
+        return quote(value) if OPTIONS[key].read is unquote else _written(value)
 
+    def __str__(self) -> str:
+        changed = [key for key in OPTIONS if getattr(self, key) != getattr(_DEFAULTS, key)]
+        return "; ".join(f"{key}={self.text_of(key)}" for key in changed)
+
+
+OPTIONS: dict[str, Option] = {
+    key: hint.__metadata__[0] for key, hint in Options.__annotations__.items()
+}
 
 _DEFAULTS = Options()
-_PENALISED = [Method.RIDGE, Method.LASSO, Method.ELASTIC]
 _ONLY_FOR = {
-    "penalty": _PENALISED,
-    "standardize": _PENALISED,
-    "mix": [Method.ELASTIC],
-    "se": [Method.OLS],
-} | {key: [m for m in Method if m is not Method.LOGISTIC] for key in ("spend", "margin")}
-_OUTSIDE_BRACKETS = r"(?:\[(?:[^\]]|\]\])*\]|{})+"
+    key: methods
+    for key in OPTIONS
+    if (methods := [name for name, method in METHODS.items() if key in method.options])
+}
 # A comma ends an option only when another `key=` follows.
-_OPTION = re.compile(_OUTSIDE_BRACKETS.format(r"[^;,\n]|,(?!\s*\w+\s*=)"))
-_ITEM = re.compile(_OUTSIDE_BRACKETS.format("[^,]"))
+_OPTION = re.compile(rf"(?:{BRACKETED}|[=<>]\s*{QUOTED}|[^;,\n]|,(?!\s*\w+\s*=))+")
 
 
 def split_options(text: str) -> list[tuple[str, object]]:
@@ -123,18 +182,18 @@ def options_from(pairs: Iterable[tuple[str, object]], others: Collection[str] = 
     """
     given: dict[str, object] = {}
     for name, value in pairs:
-        if (key := _known_key(name, others)) in given and key in ("exclude", "include"):
-            given[key] = f"{_written(given[key])}, {_written(value)}"  # as remedies add them
-            continue
-        if key in given:
+        if (key := _known_key(name, others)) not in given:
+            given[key] = value
+        elif OPTIONS[key].read is read.rows:  # as remedies add them
+            given[key] = f"{_written(given[key])}, {_written(value)}"
+        else:
             raise ModelError(f"The option {key} is given twice; keep one.")
-        given[key] = value
     return _DEFAULTS.updated(given) if given else _DEFAULTS
 
 
 def _known_key(name: str, others: Collection[str] = ()) -> str:
-    if (key := name.strip().lower()) not in _READERS:
-        way_out = suggest(key, [*_READERS, *others])
+    if (key := name.strip().lower()) not in OPTIONS:
+        way_out = suggest(key, [*OPTIONS, *others])
         raise ModelError(f'There is no option "{name.strip()}"; {way_out}')
     return key
 
@@ -145,7 +204,7 @@ def _read_pairs(pairs: Iterable[tuple[str, object]]) -> dict[str, Any]:
         key = _known_key(name)
         text = _written(value).strip()
         try:
-            given[key] = _READERS[key](text) if text else getattr(_DEFAULTS, key)
+            given[key] = OPTIONS[key].read(text) if text else getattr(_DEFAULTS, key)
         except ValueError as expected:
             raise ModelError(f'The option {key} cannot be "{text}"; give {expected}.') from None
     return given
@@ -159,100 +218,3 @@ def _written(value: object) -> str:
     if isinstance(value, Iterable) and not isinstance(value, str):
         return ", ".join(quote(item) if isinstance(item, str) else _written(item) for item in value)
     return "" if value is None else str(value)
-
-
-def one_of(*choices: Any) -> Callable[[str], Any]:
-    def read(text: str) -> Any:
-        if text.lower() not in choices:
-            raise ValueError(listing(choices, last="or"))
-        return choices[choices.index(text.lower())]
-
-    return read
-
-
-def yes_or_no(text: str) -> bool:
-    if text.lower() not in ("yes", "true", "1", "no", "false", "0"):
-        raise ValueError("yes or no")
-    return text.lower() in ("yes", "true", "1")
-
-
-def _number(is_allowed: Callable[[float], bool], expected: str) -> Callable[[str], float]:
-    def read(text: str) -> float:
-        numeral = read_numeral(text)
-        if numeral is None or numeral.unit not in ("", "%") or numeral.power:
-            raise ValueError(expected)
-        if numeral.is_ambiguous and "," in text:
-            raise ValueError("the number without a thousands separator, or with a decimal point")
-        if not is_allowed(number := numeral.comma if isnan(numeral.point) else numeral.point):
-            raise ValueError(expected)
-        return number
-
-    return read
-
-
-def _penalty(text: str) -> float | None:
-    read = _number(lambda number: number >= 0, "auto, or a number that is 0 or more")
-    return None if text.lower() == "auto" else read(text)
-
-
-def _standard_errors(text: str) -> StandardErrors:
-    if text.lower() in ("classic", "hc3", "hac"):
-        return StandardErrors(text.lower())
-    if match := re.fullmatch(r"hac\s*\(\s*(\d{1,4})\s*\)", text, re.IGNORECASE):
-        return StandardErrors("hac", lags=int(match[1]))
-    if match := re.fullmatch(r"cluster\s*\((.*\S.*)\)", text, re.IGNORECASE):
-        return StandardErrors("cluster", cluster=unquote(match[1]))
-    raise ValueError("classic, hc3, cluster(Header), hac or hac(4)")
-
-
-def _headers(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(unquote, _ITEM.findall(text)))))
-
-
-def _grid(text: str) -> tuple[str, ...]:
-    if len(headers := _headers(text)) > 2:
-        raise ValueError("one or two headers")
-    return headers
-
-
-def _rows(text: str) -> tuple[int, ...]:
-    rows: set[int] = set()
-    for item in re.findall(r"[^,\s]+", re.sub(r"\s*([-:])\s*", r"\1", text)):
-        match = re.fullmatch(r"(\d{1,9})(?:[-:](\d{1,9}))?", item)
-        if not (match and 1 <= int(match[1]) <= int(match[2] or match[1]) <= limits.ROWS):
-            raise ValueError("sheet row numbers, such as 5, 17, 20-25")
-        rows.update(range(int(match[1]), int(match[2] or match[1]) + 1))
-    return tuple(sorted(rows))
-
-
-def _encoding(text: str) -> str:
-    try:
-        "a".encode(text)
-    except LookupError:
-        raise ValueError("a name such as utf-8, cp1251 or cp932") from None
-    return codecs.lookup(text).name
-
-
-_READERS: dict[str, Callable[[str], Any]] = {
-    "method": one_of(*Method),
-    "penalty": _penalty,
-    "mix": _number(lambda number: 0 <= number <= 1, "a number from 0 to 1"),
-    "standardize": yes_or_no,
-    "intercept": yes_or_no,
-    "weights": unquote,
-    "se": _standard_errors,
-    "level": _number(lambda number: 0 < number < 1, "a share such as 0.95 or 95%"),
-    "headers": lambda text: "auto" if text.lower() == "auto" else _written(yes_or_no(text)),
-    "exclude": _rows,
-    "include": _rows,
-    "zero": _headers,
-    "spend": _headers,
-    "margin": _number(lambda number: 0 < number <= 1, "a share such as 0.4 or 40%"),
-    "grid": _grid,
-    "decimal": one_of("point", "comma"),
-    "dates": one_of("dmy", "mdy"),
-    "encoding": _encoding,
-    "hidden": yes_or_no,
-    "stack": yes_or_no,
-    "unpivot": unquote,
-}

@@ -1,129 +1,133 @@
 """Matches a `ModelSpec` to a dataset's columns, and fills in what the user left open."""
 
+import re
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from regcore.data.audit import MEANS_ZERO, require_readable
+from regcore.data.audit import require_readable
 from regcore.data.dataset import Column, Dataset, Kind, Trouble
 from regcore.data.usable import why_unusable
-from regcore.design.options import Method, Options
-from regcore.design.outcome import is_yes_no
+from regcore.design.options import OPTIONS, ROW_ORDER, Options
+from regcore.design.response import is_yes_no
+from regcore.design.selection import selected_rows, with_zeros
 from regcore.design.spec import ModelSpec
-from regcore.design.terms import Factor, Term
 from regcore.errors import FitError, ModelError
 from regcore.findings import Finding, Severity
-from regcore.wording import name_key
+from regcore.terms.arithmetic import parse_factor
+from regcore.terms.calendar import TREND
+from regcore.terms.categories import CATEGORY, with_one_identity
+from regcore.terms.expression import Call, Name, renamed
+from regcore.terms.factors import Factor, Term
+from regcore.terms.lookbacks import COUNTER
+
+_NAMING_OPTIONS = [key for key, option in OPTIONS.items() if option.names_columns]
+_OPERATOR = re.compile(r"\s-\s|[/<>]")
 
 
 def resolve(dataset: Dataset, spec: ModelSpec) -> tuple[ModelSpec, list[Finding]]:
-    """The same model with every name as the sheet spells it, and with nothing left open."""
-    options = _resolve_options(dataset, spec.options)
-    if options.unpivot != dataset.origin.unpivot:
-        options = replace(options, unpivot=dataset.origin.unpivot)
-    outcome = _resolve_factor(dataset, spec.outcome) if spec.outcome else None
-    terms, findings = spec.terms, list[Finding]()
+    """The same model with every name as the sheet spells it, and with its outcome and terms."""
+    outcome = spec.outcome and _resolve_factor(dataset, spec.outcome)
+    spec = ModelSpec(outcome, spec.terms, _resolve_options(dataset, spec.options))
     if len(dataset) < 2:
         raise FitError(f"Too few rows: {dataset.origin} has only one; add more rows.")
-    if outcome is None or terms is None:
-        taken = (outcome.column if outcome else "", options.weights, options.se.cluster)
-        free = [column for column in dataset.visible_columns if column.name not in taken]
-        usable, findings = _usable_columns(dataset, free, options)
-        if not outcome and (saved := _saved_columns(dataset, usable, options.method)):
-            outcome, usable = Factor(saved[0].name), saved[1:] or usable
-            message = f'"{outcome.column}" is the outcome of a regression saved in the workbook.'
-            findings.append(Finding("saved_regression", Severity.NOTE, message))
-        outcome = outcome or Factor(_default_outcome(usable, options.method).name)
-        terms = tuple(Term((Factor(c.name),)) for c in usable if c.name != outcome.column)
-        if not terms:
-            reasons = " ".join(finding.message for finding in findings[:3])
-            raise ModelError(
-                f'No column can serve as a driver of "{outcome.column}"; add one, or name one in '
-                f"the model text. {reasons}".strip()
-            )
+    findings: list[Finding] = []
+    if spec.outcome is None or spec.terms is None:
+        spec, findings = _with_defaults(dataset, spec)
+    products = [[_as_driver(dataset, f) for f in term.factors] for term in spec.terms or ()]
+    alike = with_one_identity(
+        (factor for factors in products for factor in factors),
+        lambda header: dataset.column(header).kind is Kind.TEXT,
+    )
     distinct: dict[frozenset[Factor], Term] = {}
-    products = [[_as_driver(dataset, factor) for factor in term.factors] for term in terms]
-    baselines = _baselines([factor for factors in products for factor in factors])
     for factors in products:
-        term = Term.of(*(_with_baseline(dataset, factor, baselines) for factor in factors))
+        term = Term.of(*map(alike, factors))
         distinct.setdefault(term.key, term)
-    resolved = ModelSpec(outcome, tuple(distinct.values()), options)
-    if outcome.column in resolved.drivers:
-        raise ModelError(f'"{outcome.column}" is both the outcome and a driver; keep it as one.')
-    return resolved, findings
-
-
-def with_zeros(column: Column, options: Options) -> Column:
-    """The column with its blanks as 0, if the options ask for that."""
-    if column.name not in options.zero:
-        return column
-    values = column.values.copy()
-    for problem in column.problems:
-        if problem.trouble in MEANS_ZERO:
-            values[problem.positions] = 0.0
-    kind = Kind.NUMBER if column.kind is Kind.EMPTY else column.kind
-    return replace(column, kind=kind, values=values)
+    spec = replace(spec, terms=tuple(distinct.values()))
+    present = [each for each in spec.outcome_inputs if not each.back]
+    if present and set(present) <= set(spec.inputs):
+        raise ModelError(f'"{present[0].name}" is both the outcome and a driver; keep it as one.')
+    return spec, findings
 
 
 def _resolve_options(dataset: Dataset, options: Options) -> Options:
-    def spelled(*names: str) -> tuple[str, ...]:
-        return tuple(name and dataset.column(name).name for name in names)
+    def spelled(name: str) -> str:
+        return dataset.column(name).name
 
-    if not (options.weights or options.se.cluster or options.zero or options.spend or options.grid):
-        return options
+    changes: dict[str, Any] = {}
+    for key in _NAMING_OPTIONS:
+        if names := getattr(options, key):
+            if key == "time" and names[0].lower() == ROW_ORDER and not dataset.find(ROW_ORDER):
+                changes[key] = (ROW_ORDER,)
+            else:
+                changes[key] = spelled(names) if isinstance(names, str) else (*map(spelled, names),)
+    if options.se.cluster:
+        changes["se"] = replace(options.se, cluster=spelled(options.se.cluster))
+    if options.unpivot != dataset.origin.unpivot:
+        changes["unpivot"] = dataset.origin.unpivot
     for name in filter(None, [*options.zero, options.weights]):
         if (column := dataset.column(name)).kind in (Kind.TEXT, Kind.DATE):
             raise ModelError(
                 f'The options zero and weights need a column of numbers, and "{column.name}" is '
                 f"a {column.kind} column; choose another."
             )
-    weights, cluster = spelled(options.weights, options.se.cluster)
-    return replace(
-        options,
-        weights=weights,
-        se=replace(options.se, cluster=cluster),
-        zero=spelled(*options.zero),
-        spend=spelled(*options.spend),
-        grid=spelled(*options.grid),
-    )
+    return replace(options, **changes) if changes else options
 
 
 def _resolve_factor(dataset: Dataset, factor: Factor) -> Factor:
-    try:
-        name = dataset.column(factor.column).name
-    except ModelError as error:
-        # A header such as `Trend (%)` only looks like a function.
-        if factor.function and (column := dataset.find(f"{factor.function} ({factor.column})")):
-            return replace(factor, column=column.name, function="")
-        place = f"At character {factor.place} of the model text: " if factor.place > 1 else ""
-        arithmetic = any(f" {sign} " in factor.column for sign in "-/")
-        hint = " Model text cannot subtract or divide; add a column that does." * arithmetic
-        raise ModelError(f"{place}{error}{hint}") from None
-    return factor if name == factor.column else replace(factor, column=name)
+    def spelled(header: str) -> str:
+        try:
+            return dataset.column(header).name
+        except ModelError as error:
+            place = f"At character {factor.place} of the model text: " if factor.place > 1 else ""
+            is_bare_arithmetic = _OPERATOR.search(header) and not factor.source
+            hint = f" To calculate, write ({header})." if is_bare_arithmetic else ""
+            raise ModelError(f"{place}{error}{hint}") from None
+
+    expression = factor.expression
+    if column := factor.source and dataset.find(factor.source):
+        expression = Name(column.name)
+    elif factor.source:
+        expression = parse_factor(factor.source, dataset, factor.place)
+    return Factor(renamed(expression, spelled), factor.power)
 
 
 def _as_driver(dataset: Dataset, factor: Factor) -> Factor:
     factor = _resolve_factor(dataset, factor)
-    is_bare_date = not factor.function and dataset.column(factor.column).kind is Kind.DATE
-    return replace(factor, function="trend") if is_bare_date else factor
-
-
-def _baselines(factors: list[Factor]) -> dict[str, str]:
-    baselines: dict[str, str] = {}
-    for factor in (factor for factor in factors if factor.baseline):
-        if name_key(baselines.setdefault(factor.column, factor.baseline)) != name_key(
-            factor.baseline
-        ):
-            raise ModelError(f'"{factor.column}" is given two baselines; keep one of them.')
-    return baselines
-
-
-def _with_baseline(dataset: Dataset, factor: Factor, baselines: dict[str, str]) -> Factor:
-    """A category has one baseline in all its terms, so that their coefficients agree."""
-    is_text = not factor.function and dataset.column(factor.column).kind is Kind.TEXT
-    if factor.column in baselines and (is_text or factor.function == "category"):
-        return replace(factor, function="category", baseline=baselines[factor.column])
+    if isinstance(factor.expression, Name) and dataset.column(factor.header).kind is Kind.DATE:
+        return Factor(Call(TREND, (factor.expression,)), factor.power)
     return factor
+
+
+def _with_defaults(dataset: Dataset, spec: ModelSpec) -> tuple[ModelSpec, list[Finding]]:
+    options, outcome, has_event = spec.options, spec.outcome, spec.method.family.has_event
+    if options.where:  # a column may be constant, or blank, in just those rows
+        dataset = dataset.take(np.flatnonzero(selected_rows(dataset, options)))
+    taken = {*spec.outcome_columns, *spec.row_columns}
+    free = [column for column in dataset.visible_columns if column.name not in taken]
+    usable, findings = _usable_columns(dataset, free, options)
+    if not outcome and not has_event and (saved := _saved_columns(dataset, usable)):
+        outcome, usable = Factor.of(saved[0].name), saved[1:] or usable
+        message = f'"{outcome.header}" is the outcome of a regression saved in the workbook.'
+        findings.append(Finding("saved_regression", Severity.NOTE, message))
+    if not outcome:
+        measures = [column for column in usable if column.name not in spec.time_columns]
+        outcome = Factor.of(_default_outcome(measures, has_event).name)
+    factors = [
+        Factor.of(column.name, CATEGORY if column.name in options.series else None)
+        for column in usable
+        if column.name != outcome.header
+    ]
+    if len(dataset.columns) == 1:  # a plain list, which LINEST fits against 1, 2, 3
+        factors = [Factor(Call(COUNTER))]
+    if not factors:
+        reasons = " ".join(finding.message for finding in findings[:3])
+        raise ModelError(
+            f'No column can serve as a driver of "{outcome.label}"; add one, or name one in the '
+            f"model text. {reasons}".strip()
+        )
+    return ModelSpec(outcome, tuple(map(Term.of, factors)), options), findings
 
 
 def _usable_columns(
@@ -146,16 +150,16 @@ def _usable_columns(
     return usable, findings
 
 
-def _saved_columns(dataset: Dataset, usable: list[Column], method: Method) -> list[Column]:
+def _saved_columns(dataset: Dataset, usable: list[Column]) -> list[Column]:
     """The outcome and the drivers of the ToolPak's regression, as far as they can be used."""
     columns = [dataset.find(name) for name in dataset.origin.saved_model]
-    if not columns or columns[0] not in usable or method is Method.LOGISTIC:
+    if not columns or columns[0] not in usable:
         return []
     return [column for column in columns if column and column in usable]
 
 
-def _default_outcome(usable: list[Column], method: Method) -> Column:
-    if method is Method.LOGISTIC:
+def _default_outcome(usable: list[Column], has_event: bool) -> Column:
+    if has_event:
         needed = "with just two values"
         suitable = [c for c in usable if len(np.unique(c.values[~np.isnan(c.values)])) == 2]
     else:

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from regcore.design.options import Options, options_from, split_options
-from regcore.design.parser import parse_model
-from regcore.design.terms import Factor, Term
+from regcore.design.options import ROW_ORDER, Options, options_from, split_options
 from regcore.findings import Remedy
+from regcore.methods import METHODS, Method
+from regcore.terms.expression import Input
+from regcore.terms.factors import Factor, Term
+from regcore.terms.parser import parse_model
 
 
 @dataclass(frozen=True)
@@ -21,21 +23,63 @@ class ModelSpec:
         return cls(*parse_model(model), options_from([*split_options(options), *keywords.items()]))
 
     @property
+    def method(self) -> Method:
+        return METHODS[self.options.method]
+
+    @property
     def model_text(self) -> str:
         drivers = f" = {' + '.join(map(str, self.terms))}" if self.terms else ""
         return f"{self.outcome or ''}{drivers}"
 
     @cached_property
-    def drivers(self) -> tuple[str, ...]:
-        """The columns that the terms use."""
-        return tuple(dict.fromkeys(name for term in self.terms or () for name in term.columns))
+    def inputs(self) -> tuple[Input, ...]:
+        """Those of the terms."""
+        return tuple(dict.fromkeys(each for term in self.terms or () for each in term.inputs))
 
     @property
+    def outcome_inputs(self) -> tuple[Input, ...]:
+        return self.outcome.inputs if self.outcome else ()
+
+    @cached_property
+    def drivers(self) -> tuple[str, ...]:
+        """The columns that the terms use."""
+        return _distinct(each.header for each in self.inputs)
+
+    @property
+    def outcome_columns(self) -> tuple[str, ...]:
+        return _distinct(each.header for each in self.outcome_inputs)
+
+    @property
+    def row_columns(self) -> tuple[str, ...]:
+        """Those beside the model text's that a row needs a value in."""
+        return _distinct([self.options.weights, self.options.se.cluster, *self.options.by])
+
+    @property
+    def time_columns(self) -> tuple[str, ...]:
+        time = (name for name in self.options.time if name.lower() != ROW_ORDER)
+        return _distinct([*time, *self.options.series])
+
+    @cached_property
     def columns(self) -> tuple[str, ...]:
-        """Every column that a row needs a value in."""
-        outcome = self.outcome.column if self.outcome else ""
-        names = [outcome, *self.drivers, self.options.weights, self.options.se.cluster]
-        return tuple(dict.fromkeys(filter(None, names)))
+        """Every one that the fit reads."""
+        names = [*self.outcome_columns, *self.drivers, *self.row_columns, *self.time_columns]
+        return _distinct(names)
+
+    @property
+    def looks_back(self) -> bool:
+        return any(each.back for each in (*self.outcome_inputs, *self.inputs))
+
+    @property
+    def terms_need_time(self) -> bool:
+        return any(each.needs_time for each in (*self.outcome_inputs, *self.inputs))
+
+    @property
+    def kept_blank(self) -> tuple[str, ...]:
+        """The columns in which a blank is a case of its own."""
+        if self.options.blanks == "drop":
+            return ()
+        needed = {*self.outcome_columns, *self.row_columns}
+        return tuple(name for name in self.drivers if name not in needed)
 
     def adding(self, terms: Iterable[Term]) -> "ModelSpec":
         return replace(self, terms=(*(self.terms or ()), *terms))
@@ -47,3 +91,7 @@ class ModelSpec:
         exclude = tuple(sorted({*self.options.exclude, *options.exclude}))
         include = tuple(sorted({*self.options.include, *options.include}))
         return ModelSpec(outcome, terms, replace(options, exclude=exclude, include=include))
+
+
+def _distinct(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, names)))

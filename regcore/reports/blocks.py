@@ -66,8 +66,7 @@ def shortened(table: Table, most: int, whole_in: str) -> Table:
     if len(table) <= most:
         return table
     note = f"These are the first {most:,} of {len(table):,} rows; {whole_in} has more."
-    columns = {key: column[:most] for key, column in table.columns.items()}
-    return replace(table, columns=columns, notes=(note, *table.notes))
+    return replace(table.take(slice(most)), notes=(note, *table.notes))
 
 
 def displayed(table: Table) -> list[list[str]]:

@@ -8,29 +8,36 @@ import numpy as np
 
 from regcore.analysis import Analysis
 from regcore.data.addresses import row_runs
-from regcore.design.cases import Cases, future_cases
+from regcore.design.cases import Cases
+from regcore.design.own_cases import future_cases
 from regcore.errors import ModelError
 from regcore.findings import Finding, Severity
 from regcore.reports.blocks import Block, Fact, Facts, Figure, Figures, Section, Sentences
 from regcore.reports.views import (
     cross_tables,
     driver_shares,
+    estimates,
     fit_figures,
     forecast_with_drivers,
-    odds_ratios,
+    group_quality,
     only,
     with_footnotes,
     without_blanks,
 )
 from regcore.results.charts.catalogue import answer_charts, check_chart, check_keys, forecast_chart
-from regcore.results.estimates import level_text
+from regcore.results.charts.groups import group_charts
+from regcore.results.fields import level_text
+from regcore.results.scale import scale_of
 from regcore.results.table import Table
+from regcore.stats.model import Model
 from regcore.version import VERSION
-from regcore.wording import about, count, listing, rounded
+from regcore.wording import about, count, listing
 
 _MOST_WARNINGS_IN_FRONT = 3
 _MOST_FINDINGS = 40
 _MOST_ROW_RANGES = 60
+_MOST_EFFECTS = 40  # drivers, each of which takes a pass over the rows
+MOST_CALCULATORS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +51,8 @@ class Outline:
 def outline_of(analysis: Analysis, cases: Cases | None = None) -> Outline:
     """`cases` are the rows to forecast; by default, the data's own that have no outcome yet."""
     design = analysis.design
-    hidden = {"cells_read", "other_sheets"} | ({"rows_to_forecast"} if cases else set())
-    cases = cases or future_cases(design)
+    hidden = {"cells_read", "other_sheets"} | (set() if cases is None else {"rows_to_forecast"})
+    cases = future_cases(design) if cases is None else cases
     total = analysis.predict_total(cases)
     contents = {
         "Answer": _answer(analysis, cases, total),
@@ -58,8 +65,8 @@ def outline_of(analysis: Analysis, cases: Cases | None = None) -> Outline:
     sections = (Section(name, tuple(filter(None, blocks))) for name, blocks in contents.items())
     return Outline(
         analysis,
-        f"What drives {design.outcome.factor.column}",
-        f"{design.dataset.origin.source} · {design.rows_used} · {design.options.method.plain_name}",
+        f"What drives {design.response.name}",
+        f"{design.dataset.origin.source} · {design.rows_used} · {design.spec.method.name}",
         tuple(section for section in sections if section.blocks),
     )
 
@@ -80,38 +87,72 @@ def _sentences(title: str, sentences: Iterable[str], *, warn: bool = False) -> S
 
 
 def _answer(analysis: Analysis, cases: Cases, total: Table) -> Iterator[Block | None]:
-    if figures := tuple(_figures(analysis, cases, total)):
+    if not analysis.fits and (figures := tuple(_figures(analysis, cases, total))):
         yield Figures(figures)
     warnings = [f.message for f in analysis.findings if f.severity is Severity.WARNING]
     if (more := len(warnings) - _MOST_WARNINGS_IN_FRONT) > 0:
         warnings[-more:] = [f"There is more under Checks: {count(more, 'further warning')}."]
-    yield Sentences("In short", tuple(analysis.table("explanation")["sentence"]))
+    told = _about_groups(analysis) if analysis.fits else analysis.table("explanation")["sentence"]
+    yield Sentences("In short", tuple(told))
     yield _sentences("Before you rely on this", warnings, warn=True)
-    yield from answer_charts(analysis.model, analysis.table).values()
+    if analysis.fits:
+        yield from group_charts(analysis.fits.groups, analysis.table("coefficients"))
+    else:
+        yield from answer_charts(analysis.model).values()
+
+
+def _about_groups(analysis: Analysis) -> Iterator[str]:
+    assert analysis.fits
+    groups, options = analysis.fits.groups, analysis.spec.options
+    runs = [f"run of {count(options.window, 'period')}"] if options.window else []
+    yield (
+        f"{analysis.spec.model_text} is fitted separately to each {listing([*options.by, *runs])}: "
+        f"{count(len(groups), 'fit')} in all."
+    )
+    if options.window:
+        yield "Forecasts come from the latest run."
+    if len(groups.latest) > MOST_CALCULATORS:
+        yield (
+            f"The Excel report has calculators for up to {MOST_CALCULATORS} groups, so there is "
+            "none here; choose some groups with the option where."
+        )
+
+
+def forecasting_models(analysis: Analysis) -> dict[str, Model]:
+    """Those that get a calculator, by the words that tell each from the others."""
+    if not (fits := analysis.fits):
+        return {"": analysis.model}
+    latest = fits.groups.latest.tolist() if len(fits.groups.latest) <= MOST_CALCULATORS else []
+    return {
+        f"{fits.groups.heading} {fits.groups.labels[group]}": model
+        for group, model in fits.each(lambda _, model: model, latest)
+        if isinstance(model, Model)
+    }
 
 
 def _figures(analysis: Analysis, cases: Cases, total: Table) -> Iterator[Figure]:
-    model, outcome = analysis.model, analysis.design.outcome
     yield from fit_figures(analysis)
     [sums] = total.records()
     # A lone row is most often one with a missing outcome, and a price list has no use for a total.
-    rows = len(cases.totalled.usable)
+    rows = int(cases.totalled.sum())
     is_headline = rows > 1 and not analysis.design.options.grid
     if is_headline and sums["low"] is not None and sums["high"] is not None:
-        what = f'Expected "{outcome.event}"' if model.is_logistic else "Forecast total"
-        label = f"{what}, {rows:,} rows"
-        span = f"{level_text(model)} interval {about(sums['low'])} to {about(sums['high'])}"
+        label = f"{scale_of(analysis.design.response).total}, {rows:,} rows"
+        level = level_text(analysis.spec.options)
+        span = f"{level} interval {about(sums['low'])} to {about(sums['high'])}"
         yield Figure(label, sums["prediction"], about(sums["prediction"]), span)
 
 
 def _forecast(analysis: Analysis, cases: Cases, total: Table) -> Iterator[Block | None]:
-    if len(cases.usable):
+    if len(cases):
         forecast = analysis.predict(cases)
         if len(forecast) > 1:
             sums = without_blanks(only(total, lambda key: key != "note"))
             yield sums if sums.fields else Sentences(total.title, total.notes, is_warning=True)
-        yield forecast_chart(analysis.model, cases, forecast)
+        yield None if analysis.fits else forecast_chart(analysis.model, cases, forecast)
         yield forecast_with_drivers(analysis, cases, forecast)
+    if scored := analysis.accuracy(cases):
+        yield without_blanks(scored)
 
 
 def _as_facts(table: Table) -> Facts | None:
@@ -129,10 +170,14 @@ def _estimates(analysis: Analysis) -> Iterator[Block | None]:
     options = analysis.design.options
     if options.spend or options.margin:
         yield from _optional(analysis, "payback")
-    coefficients = analysis.table("coefficients")
-    yield with_footnotes(only(coefficients, lambda key: not key.startswith("odds")), 1)
-    if analysis.model.is_logistic:
-        yield odds_ratios(coefficients)
+    coefficients, *odds = estimates(analysis.table("coefficients"))
+    yield with_footnotes(coefficients)
+    yield from odds
+    if analysis.fits:
+        yield group_quality(analysis.table("fit"))
+        return
+    if len(analysis.design.encoding.terms_of) <= _MOST_EFFECTS and len(analysis.table("effects")):
+        yield without_blanks(analysis.table("effects"))
     if len(analysis.design.terms) > 1:
         yield driver_shares(analysis.table("drivers"))
     if np.isfinite((anova := analysis.table("anova"))["p_value"]).any():
@@ -143,6 +188,8 @@ def _estimates(analysis: Analysis) -> Iterator[Block | None]:
 def _checks(analysis: Analysis) -> Iterator[Block | None]:
     warnings = (f for f in analysis.findings if f.severity is Severity.WARNING)
     yield _sentences("Warnings", _in_full(list(warnings)), warn=True)
+    if analysis.fits:
+        return
     yield without_blanks(replace(analysis.table("checks"), title="Tests of the assumptions"))
     yield from (check_chart(analysis.model, key) for key in check_keys(analysis.model))
 
@@ -160,17 +207,14 @@ def _in_full(findings: list[Finding]) -> Iterator[str]:
 
 def _source(analysis: Analysis, hidden_notes: Collection[str]) -> Iterator[Block | None]:
     design, origin = analysis.design, analysis.dataset.origin
-    method = design.options.method.plain_name
-    if analysis.model.method.is_penalised:
-        method += f", with a penalty of {rounded(analysis.model.fit.penalty, 4)}"
     facts = {
         "Data": origin.source,
         "Sheet": origin.sheet,
         "Cells": str(origin.area or ""),
         "Model": design.spec.model_text,
-        "Method": method,
+        "Method": design.spec.method.name if analysis.fits else analysis.model.fit.description,
         "Options": str(design.options) or "none",
-        "Rows used": f"{analysis.model.rows:,} of {design.dataset.rows_read:,}",
+        "Rows used": f"{len(design.y):,} of {design.dataset.rows_read:,}",
         "Rows left out": _rows_left_out(analysis),
         "Made with": f"Regcore {VERSION}, on {date.today().isoformat()}",
     }
@@ -183,7 +227,9 @@ def _source(analysis: Analysis, hidden_notes: Collection[str]) -> Iterator[Block
 
 def _rows_left_out(analysis: Analysis) -> str:
     dataset = analysis.dataset
-    rows = np.union1d(dataset.row_numbers[~analysis.design.used], dataset.left_out)
+    rows = np.union1d(
+        np.setdiff1d(dataset.row_numbers, analysis.design.row_numbers), dataset.left_out
+    )
     runs = row_runs(rows).split(", ")
     if len(runs) > _MOST_ROW_RANGES:
         return f"{len(rows):,} in all, starting with {', '.join(runs[:_MOST_ROW_RANGES])}"

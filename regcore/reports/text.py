@@ -10,8 +10,13 @@ _WIDTH = 100
 
 
 def table_text(table: Table) -> str:
-    layouts = {"fit": _pairs, "findings": _findings, "explanation": _sentences}
-    body = layouts.get(table.key, _columns)(table)
+    # With a group's label in front, each of these is laid out in columns like any other.
+    layouts = {
+        ("fit", "method"): _pairs,
+        ("findings", "code"): _findings,
+        ("explanation", "sentence"): _sentences,
+    }
+    body = layouts.get((table.key, table.fields[0].key), _columns)(table)
     notes = (_wrapped(note, "  ") for note in table.notes)
     return "\n".join([table.title, *body, *notes])
 

@@ -1,6 +1,5 @@
 """Result tables, rearranged for someone who reads them without the data at hand."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
@@ -13,15 +12,16 @@ from regcore.analysis import Analysis
 from regcore.data.dataset import Column, Kind
 from regcore.design.cases import Cases
 from regcore.reports.blocks import Figure
-from regcore.results.explanation import errors_in_units
-from regcore.results.table import Field, Shows, Table
+from regcore.results.charts.chart import Scale
+from regcore.results.forecast import value_column
+from regcore.results.scale import scale_of
+from regcore.results.table import Field, Table
+from regcore.validation.errors import typical_errors
 from regcore.wording import about, count, listing, percent, rounded
 
 _MOST_DRIVERS = 5  # beside a forecast
 _MOST_FOOTNOTES = 20
 _MOST_ACROSS = 60  # values along the top of a grid
-# What a row's note repeats of its table's notes, for the sake of worksheet functions.
-_GENERAL_NOTE = re.compile(r"(?:No p-value: [^.]*\.|(?:Median\. ?)?(?:Approximate interval\.)?)$")
 
 
 def only(table: Table, is_wanted: Callable[[str], bool]) -> Table:
@@ -34,10 +34,10 @@ def without_blanks(table: Table) -> Table:
     telling = {field.key for field in table.telling_fields}
     table = only(table, telling.__contains__)
     if "note" in table.columns and len(table):
-        distinct = {note: _GENERAL_NOTE.sub("", note).strip() for note in set(table["note"])}
+        distinct = {note: note.removesuffix(table.remark).strip() for note in set(table["note"])}
         notes = np.array([distinct[note] for note in table["note"]], object)
         if len(distinct) == 1 and notes[0]:
-            shared = f"{'In every row: ' * (len(table) > 1)}{notes[0]}"
+            shared = f"In every row: {notes[0]}" if len(table) > 1 else notes[0]
             table = replace(table, notes=tuple(dict.fromkeys([*table.notes, shared])))
             notes[:] = ""
         table = replace(table, columns={**table.columns, "note": notes})
@@ -48,11 +48,15 @@ def without_blanks(table: Table) -> Table:
     return only(table, says_something)
 
 
-def with_footnotes(table: Table, naming_columns: int) -> Table:
+def with_footnotes(table: Table, naming_columns: int = 0) -> Table:
     """With the rows' notes under the table, each after the first cells of the rows it is about."""
     table = without_blanks(table)
     if "note" not in table.columns:
         return table
+    keys = list(table)
+    naming_columns = naming_columns or 1 + next(
+        (keys.index(k) for k in ("term", "row") if k in keys), 0
+    )
     names, about = table.fields[:naming_columns], defaultdict[str, list[str]](list)
     for row in table.records():
         cells = [
@@ -98,20 +102,28 @@ def odds_ratios(coefficients: Table) -> Table:
         extra = -floor(log10(abs(ratio - 1))) - 1 if 0 < abs(ratio - 1) < 0.1 else 0
         return rounded(ratio, 4 + min(extra, 8))
 
-    odds = only(coefficients, lambda key: key == "term" or key.startswith("odds"))
-    odds = replace(odds, title="Odds ratios", notes=(odds.fields[1].help,))
-    return _formatted(odds, list(odds.columns)[1:], form)
+    naming = list(coefficients)[: list(coefficients).index("term") + 1]
+    odds = only(coefficients, lambda key: key in naming or key.startswith("odds"))
+    odds = replace(odds, title="Odds ratios", notes=(odds.fields[len(naming)].help,))
+    return _formatted(odds, [key for key in odds if key.startswith("odds")], form)
+
+
+def estimates(coefficients: Table) -> list[Table]:
+    """With any odds ratios as a table of their own."""
+    plain = only(coefficients, lambda key: not key.startswith("odds"))
+    return [plain, odds_ratios(coefficients)] if "odds_ratio" in coefficients.columns else [plain]
 
 
 def _predictions(analysis: Analysis, table: Table) -> Table:
     """With one interval, that of a single case or of a chance, and decimals that line up."""
-    if analysis.model.is_logistic:
-        bounds = {"low": table["mean_low"], "high": table["mean_high"]}
-        table = replace(table, columns={**table.columns, **bounds})
-    table = only(table, lambda key: key not in ("mean", "mean_low", "mean_high"))
+    response = analysis.design.response
+    scale, keys = scale_of(response), ("prediction", "low", "high", "mean")
+    bounds = {"low": table[scale.bounds[0]], "high": table[scale.bounds[1]]}
+    # The average is worth a column only beside a median.
+    hidden = ("mean_low", "mean_high") if response.transform else ("mean", "mean_low", "mean_high")
+    table = only(replace(table, columns={**table.columns, **bounds}), lambda key: key not in hidden)
     sizes = np.abs(table["prediction"][np.isfinite(table["prediction"])])
-    keys = "prediction", "low", "high"
-    if analysis.model.is_logistic:
+    if scale.axis.scale is Scale.SHARE:
         table = _formatted(table, keys, "{:.1%}".format)
     elif len(sizes) and sizes.max() < 1e15 and (spread := analysis.design.actual.std()) > 1e-4:
         decimals = max(0, 2 - floor(log10(min(spread, np.median(sizes) or spread))))
@@ -123,36 +135,35 @@ def forecast_with_drivers(analysis: Analysis, cases: Cases, forecast: Table) -> 
     """With the drivers that best name the rows: dates and categories, then numbers that vary."""
 
     def precedence(column: Column) -> tuple[bool, bool]:
-        varies = len(np.unique(cases.inputs[column.name][:1_000])) > 1
+        varies = len(np.unique(column.values[:1_000])) > 1
         return not varies and column.kind is not Kind.DATE, column.kind is Kind.NUMBER
 
-    telling = sorted(analysis.driver_columns, key=precedence)
+    names = [each.name for each in analysis.spec.inputs if not each.needs_time]
+    telling = sorted((cases.columns[name] for name in names), key=precedence)[:_MOST_DRIVERS]
     table = _predictions(analysis, forecast)
+    # The time and the series name a row too, unless drivers or groups have said them already.
+    said = {*(column.name for column in telling), *analysis.spec.options.by}
+    line = cases.timeline
+    naming = [c for c in (*line.time, *line.series) if c.name not in said] if line else []
+    naming = [column for column in naming if not np.isnan(column.values).all()]
+    table = only(table, lambda key: key not in ("date", "series"))
     fields, columns = [], dict(table.columns)
-    for column in sorted(telling[:_MOST_DRIVERS], key=lambda column: column.number):
-        key, values = f"driver {column.number}", cases.inputs[column.name]
-        if column.kind is Kind.NUMBER:
-            shows, columns[key] = Shows.AS_TYPED, np.full(len(table), np.nan)
-            columns[key][cases.usable] = values
-        else:
-            shows, columns[key] = Shows.TEXT, np.full(len(table), "", object)
-            distinct, index = np.unique(values, return_inverse=True)
-            columns[key][cases.usable] = np.array([*map(column.label, distinct)], object)[index]
-        fields.append(Field(key, column.name, shows, "The value that the forecast is for."))
-    row, *results = table.fields
-    others = len(analysis.driver_columns) - len(fields)
+    for column in sorted([*naming, *telling], key=lambda column: column.number):
+        key, about = f"driver {column.number}", "The value that the forecast is for."
+        field, columns[key] = value_column(column, column.values, key, about)
+        fields.append(field)
+    at = list(table).index("row") + 1
+    others = len(names) - len(telling)
     notes = (f"The forecast also uses {count(others, 'other driver')}.",) if others else ()
-    return Table("forecast", "Each row", (row, *fields, *results), columns, table.notes + notes)
+    every = (*table.fields[:at], *fields, *table.fields[at:])
+    return Table("forecast", "Each row", every, columns, table.notes + notes)
 
 
 def cross_tables(analysis: Analysis, grid: Table) -> Iterator[Table]:
     """A grid over two drivers as a price list shows it, and likewise its bounds."""
-    outcome, names = analysis.design.outcome.factor.column, analysis.design.options.grid
-    chance = "Chance of " * analysis.model.is_logistic
-    grid = replace(
-        _predictions(analysis, grid), title=f"{chance}{outcome} by {' and '.join(names)}"
-    )
-    if len(names) == 1 or "prediction" not in grid.columns:
+    outcome, names = scale_of(analysis.design.response).axis.label, analysis.design.options.grid
+    grid = replace(_predictions(analysis, grid), title=f"{outcome} by {' and '.join(names)}")
+    if len(names) == 1 or analysis.fits or "prediction" not in grid.columns:
         yield grid
         return
     side, top, *results = grid.fields
@@ -175,18 +186,28 @@ def cross_tables(analysis: Analysis, grid: Table) -> Iterator[Table]:
 
 def fit_figures(analysis: Analysis) -> Iterator[Figure]:
     """How good the model is, in at most two numbers."""
-    model, outcome, [fit] = analysis.model, analysis.design.outcome, analysis.table("fit").records()
-    if model.is_logistic:
-        share = model.mean(analysis.design.y)
-        detail = f'of rows have {outcome.factor.column} "{outcome.event}"'
+    model, response, [fit] = (
+        analysis.model,
+        analysis.design.response,
+        analysis.table("fit").records(),
+    )
+    if response.family.has_event:
+        share = model.fit.mean(analysis.design.y)
+        detail = f'of rows have {response.name} "{response.event}"'
         yield Figure("How common", share, percent(share), detail)
         yield Figure("Ranked correctly", fit["auc"], percent(fit["auc"]), "guessing gives 50%")
     else:
         if (share := fit["r_squared"]) is not None and share >= 0:
             about_zero = "" if analysis.design.options.intercept else " about zero"
-            detail = f"of the variation{about_zero} in {outcome.factor.label}"
+            detail = f"of the variation{about_zero} in {response.label}"
             yield Figure("Explained", share, percent(share), detail)
-        error, baseline = errors_in_units(model) if model.residual_sd > 0 else (np.nan, np.nan)
+        error, baseline = typical_errors(model) if model.fit.residual_sd > 0 else (np.nan, np.nan)
         if np.isfinite([error, baseline]).all():
             detail = f"guessing the average gives {about(baseline)}"
             yield Figure("Typical error", error, about(error), detail)
+
+
+def group_quality(fit: Table) -> Table:
+    """The few figures of each group's fit that a page has room for."""
+    wanted = [*list(fit)[: list(fit).index("method")], "rows_used", "r_squared", "cv_rmse", "auc"]
+    return without_blanks(replace(only(fit, wanted.__contains__), title="Each group's fit"))

@@ -1,33 +1,52 @@
-"""Every table by its key, for the command, the formulas and Python."""
+"""Every table by its key. One that is listed here is offered by every front end."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from regcore.design.cases import Cases
-from regcore.results.diagnostics import checks_table, path_table, residuals_table
+from regcore.design.design import Design
+from regcore.results.coefficients import anova_table, coefficients_table
+from regcore.results.diagnostics import checks_table, path_table, residuals_table, why_no_path
 from regcore.results.drivers import drivers_table
-from regcore.results.estimates import anova_table, coefficients_table, fit_table
+from regcore.results.effects import effects_table
 from regcore.results.explanation import explanation_table
 from regcore.results.findings import findings_table
-from regcore.results.forecast import forecast_table, forecast_total_table, grid_table
-from regcore.results.payback import payback_table
+from regcore.results.forecast import forecast_table, forecast_total_table, grid_table, why_no_grid
+from regcore.results.payback import payback_table, why_no_payback
+from regcore.results.quality import accuracy_table, fit_table
 from regcore.results.table import Table
 from regcore.stats.model import Model
 
-TABLES: dict[str, Callable[[Model], Table]] = {
-    "coefficients": coefficients_table,
-    "fit": fit_table,
-    "anova": anova_table,
-    "residuals": residuals_table,
-    "findings": findings_table,
-    "checks": checks_table,
-    "drivers": drivers_table,
-    "payback": payback_table,
-    "path": path_table,
-    "grid": grid_table,
-    "explanation": explanation_table,
+
+class ModelTable(NamedTuple):
+    make: Callable[[Model], Table]
+    why_not: Callable[[Design], str] = lambda design: ""  # empty where the table applies
+
+
+class CaseTable(NamedTuple):
+    """Of new rows, or else of the data's own."""
+
+    make: Callable[[Model, Cases], Table]
+    needs_outcomes: bool = False  # so the data's own are those that `where` kept back
+
+
+TABLES = {
+    "coefficients": ModelTable(coefficients_table),
+    "fit": ModelTable(fit_table),
+    "anova": ModelTable(anova_table),
+    "residuals": ModelTable(residuals_table),
+    "findings": ModelTable(findings_table),
+    "checks": ModelTable(checks_table),
+    "drivers": ModelTable(drivers_table),
+    "effects": ModelTable(effects_table),
+    "payback": ModelTable(payback_table, why_no_payback),
+    "path": ModelTable(path_table, why_no_path),
+    "grid": ModelTable(grid_table, why_no_grid),
+    "explanation": ModelTable(explanation_table),
 }
-FORECAST_TABLES: dict[str, Callable[[Model, Cases], Table]] = {
-    "forecast": forecast_table,
-    "forecast_total": forecast_total_table,
+CASE_TABLES = {
+    "forecast": CaseTable(forecast_table),
+    "forecast_total": CaseTable(forecast_total_table),
+    "accuracy": CaseTable(accuracy_table, needs_outcomes=True),
 }
-TABLE_KEYS = (*TABLES, *FORECAST_TABLES)
+TABLE_KEYS = (*TABLES, *CASE_TABLES)

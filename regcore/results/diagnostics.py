@@ -1,14 +1,11 @@
 """The residuals, checks and path tables."""
 
-from regcore.design.options import Method
-from regcore.errors import ModelError
-from regcore.results.estimates import CV_RMSE, P_VALUE
+from regcore.design.design import Design
+from regcore.results.fields import CV_RMSE, P_VALUE, ROW
 from regcore.results.table import Field, Shows, Table, unused_key
-from regcore.stats.checks import Check, checks_of
+from regcore.stats.checks import CHECKS, Verdict
 from regcore.stats.model import Model
 from regcore.wording import rounded
-
-ROW = Field("row", "Row", Shows.ROW, "The row's number on its sheet.")
 
 # fmt: off
 _RESIDUALS = (
@@ -39,59 +36,50 @@ def residuals_table(model: Model) -> Table:
     columns = {
         "row": design.row_numbers,
         "actual": design.y,
-        "fitted": model.fitted,
-        "residual": model.residuals,
-        "leverage": model.leverage,
-        **checks_of(model).influence._asdict(),
+        "fitted": model.fit.fitted,
+        "residual": model.fit.residuals,
+        "leverage": model.fit.leverage,
+        **model.fit.influence._asdict(),
     }
     notes = []
-    if design.outcome.factor.function:
-        notes.append(f"Values are those of {design.outcome.factor.label}.")
-    if model.method not in (Method.OLS, Method.LOGISTIC):
-        notes.append("Studentized residuals and Cook's distance are not defined for this method.")
-    if model.fit.is_perfect:
+    if design.response.transform:
+        notes.append(f"Values are those of {design.response.label}.")
+    notes.append(model.fit.remarks.residuals)
+    if model.solution.is_perfect:
         notes.append("The fit is exact, so residuals cannot be standardized.")
-    elif model.fits_itself.any():
+    elif model.fit.fits_itself.any():
         notes.append("A row with leverage 1 fits itself, so its residual cannot be standardized.")
     return Table.of("residuals", "Residuals", _RESIDUALS, columns, notes)
 
 
 def checks_table(model: Model) -> Table:
-    checks = checks_of(model)
-    by_group = f" by {checks.groups.subject}" if checks.groups.subject else " by group"
-    named = {
-        "Curvature (RESET)": checks.curvature,
-        "Unequal spread (Breusch-Pagan)": checks.spread,
-        "Normality (D'Agostino-Pearson)": checks.normality,
-        "Serial correlation (Durbin-Watson)": checks.serial,
-        f"Residual averages{by_group} (F)": checks.groups,
-        "Influential rows (Cook's distance)": checks.influential,
-        "Collinearity (VIF)": checks.collinearity,
-    }
-    columns = {
-        "check": list(named),
-        "statistic": [check.statistic for check in named.values()],
-        "p_value": [check.p_value for check in named.values()],
-        "verdict": [_verdict(check) for check in named.values()],
-    }
-    return Table.of("checks", "Checks", _CHECKS, columns)
+    rows = [
+        (check.title.format(found.subject or "group"), *found[:2], _in_words(found))
+        for check, found in zip(CHECKS, map(model.once, CHECKS), strict=True)
+    ]
+    return Table.of_rows("checks", "Checks", _CHECKS, rows)
 
 
-def _verdict(check: Check) -> str:
-    if check.why_not:
-        return f"not checked: {check.why_not}"
-    return "problem" if check.fails else "ok"
+def _in_words(verdict: Verdict) -> str:
+    if verdict.why_not:
+        return f"not checked: {verdict.why_not}"
+    return "problem" if verdict.fails else "ok"
+
+
+def why_no_path(design: Design) -> str:
+    if design.options.applies("penalty"):
+        return ""
+    return "Only a penalised fit has a path; use method=ridge, lasso or elastic."
 
 
 def path_table(model: Model) -> Table:
-    if model.fit.path is None:
-        raise ModelError("Only a penalised fit has a path; use method=ridge, lasso or elastic.")
-    path = model.fit.path()
+    path = model.fit.path
+    assert path
     fields = [Field("penalty", "Penalty", Shows.ESTIMATE, "Larger penalties shrink more."), CV_RMSE]
     columns = {"penalty": path.penalties, "cv_rmse": path.cv_rmse}
     for label, values in zip(model.design.labels, path.coefficients, strict=True):
         key = unused_key(label, columns)
         fields.append(Field(key, label, Shows.ESTIMATE, "The coefficient at each penalty."))
         columns[key] = values
-    note = f"The model uses a penalty of {rounded(model.fit.penalty, 4)}."
+    note = f"The model uses a penalty of {rounded(model.fit.figures['penalty'], 4)}."
     return Table.of("path", "Penalty path", fields, columns, [note])

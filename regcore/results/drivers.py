@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from regcore.design.options import Method
 from regcore.results.table import Field, Shows, Table
-from regcore.stats.goodness import Goodness
 from regcore.stats.model import Model
-from regcore.stats.shares import MOST_EXACT_TERMS, shapley_shares
+from regcore.stats.shapley import MOST_EXACT_TERMS, shapley_shares
 
 _DRIVERS = (
     Field("rank", "Rank", Shows.COUNT, "1 is the driver that explains most."),
@@ -17,19 +15,14 @@ _DRIVERS = (
 
 def drivers_table(model: Model) -> Table:
     terms = model.design.terms
-    shares = model.once(shapley_shares) * Goodness(model).r_squared
+    shares = model.once(shapley_shares) * model.fit.r_squared
     order = np.argsort(-shares, kind="stable")
     columns = {
         "rank": np.arange(1, len(terms) + 1),
         "term": [terms[index].label for index in order],
         "share": shares[order],
     }
-    notes = ["The shares add up to R²."]
-    if model.method is not Method.OLS:
-        what, kind = ("log-odds", "McFadden's ") if model.is_logistic else ("values", "")
-        notes = [
-            f"The shares divide {kind}R² as the terms divide the variation of the fitted {what}."
-        ]
+    notes = [model.fit.remarks.drivers or "The shares add up to R²."]
     notes.append("Drivers that move together share the credit, even one with no effect of its own.")
     if np.count_nonzero(shares) > MOST_EXACT_TERMS:
         notes.append("With this many terms they are estimated from a fixed sample of orders.")

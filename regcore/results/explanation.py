@@ -2,23 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from math import sqrt
 
 import numpy as np
 
-from regcore.design.options import Method
-from regcore.errors import ModelError
 from regcore.results.driver_sentences import describe_driver
-from regcore.results.estimates import level_text
-from regcore.results.payback import payback_table
+from regcore.results.effects import ranked_drivers
+from regcore.results.fields import level_text
+from regcore.results.payback import payback_table, why_no_payback
 from regcore.results.reasons import doubts, why_no_tests
 from regcore.results.table import Field, Shows, Table
-from regcore.stats.checks import checks_of
-from regcore.stats.goodness import Goodness
+from regcore.stats.checks import collinearity
+from regcore.stats.collinearity import collinear_groups
+from regcore.stats.goodness import fitted_auc
 from regcore.stats.inference import is_evident
 from regcore.stats.model import Model
-from regcore.stats.prediction import to_units
-from regcore.stats.shares import shapley_shares
+from regcore.terms.variables import Variable
+from regcore.validation.errors import typical_errors
 from regcore.wording import about, count, listing, percent
 
 _MOST_DRIVERS = 5
@@ -27,7 +26,7 @@ _FIELDS = (Field("sentence", "Explanation", Shows.TEXT, "What the model says, in
 
 def explanation_table(model: Model) -> Table:
     sentences = [
-        *([] if model.method.is_penalised else filter(None, [why_no_tests(model)])),
+        *filter(None, [why_no_tests(model)] if model.fit.has_covariance else []),
         *_what_matters(model),
         *_payback(model),
         *doubts(model),
@@ -38,74 +37,52 @@ def explanation_table(model: Model) -> Table:
 
 
 def _how_good(model: Model) -> Iterator[str]:
-    design, goodness = model.design, Goodness(model)
-    outcome, rows = design.outcome.factor, count(model.rows, "row")
-    if model.is_logistic:
+    design, outcome, rows = model.design, model.design.response, count(model.rows, "row")
+    if model.fit.family.has_event:
         if design.weights is not None:
-            rows = f"{about(model.fit.factorisation.total_weight)} cases"
+            rows = f"{about(model.solution.factorisation.total_weight)} cases"
         yield (
-            f'{outcome.column} is "{design.outcome.event}" in {percent(model.mean(design.y))} of '
+            f'{outcome.name} is "{outcome.event}" in {percent(model.fit.mean(design.y))} of '
             f"the {rows}. Given one such case and one other, the model ranks them correctly "
-            f"{percent(goodness.auc)} of the time, against 50% for guessing."
+            f"{percent(model.once(fitted_auc))} of the time, against 50% for guessing."
         )
         return
     kind = "variation in" if design.options.intercept else "variation about zero in"
-    share = percent(max(goodness.r_squared, 0.0))
+    share = percent(max(model.fit.r_squared, 0.0))
     yield f"The model explains {share} of the {kind} {outcome.label} across {rows}."
-    if model.fit.is_perfect or not model.df_residual:
+    if model.solution.is_perfect or not model.fit.df_residual:
         return
-    error, baseline = errors_in_units(model)
+    error, baseline = typical_errors(model)
     verdict = "" if error < 0.98 * baseline else ", so the model is no better"
     yield (
-        f"A prediction of {outcome.column} is typically off by about {about(error)}, against "
+        f"A prediction of {outcome.name} is typically off by about {about(error)}, against "
         f"{about(baseline)} for just guessing the average{verdict}."
     )
 
 
-def errors_in_units(model: Model) -> tuple[float, float]:
-    """The typical error on new rows, and that of guessing the average, in the outcome's units."""
-    design = model.design
-    is_robust = model.method is Method.ROBUST
-    if not (design.outcome.factor.function or is_robust) and model.cv_rmse >= 0:
-        return model.cv_rmse, Goodness(model).baseline_rmse
-    # A row that alone determines a coefficient is given the typical residual.
-    errors = np.where(model.fits_itself, model.residual_sd, model.loo_residuals)
-    actual = design.actual
-    missed = actual - to_units(model, design.y - errors)
-    if is_robust:  # medians, or the outliers that the method sets aside would decide both
-        return float(np.median(np.abs(missed))), float(
-            np.median(np.abs(actual - np.median(actual)))
-        )
-    return sqrt(model.mean(missed**2)), sqrt(model.mean((actual - model.mean(actual)) ** 2))
-
-
 def _what_matters(model: Model) -> Iterator[str]:
-    design = model.design
-    importance: dict[str, float] = defaultdict(float)
-    for term, share in zip(design.terms, model.once(shapley_shares), strict=True):
-        for name in term.columns:
-            importance[name] += share / len(term.columns)
+    drivers, remarks = ranked_drivers(model), model.fit.remarks
     by_status: dict[str, list[str]] = defaultdict(list)
-    for name in sorted(importance, key=lambda name: -importance[name]):
-        by_status[_status(model, name)].append(name)
-
     described = 0
-    for name in by_status["clear"]:
-        sentences = list(describe_driver(model, name)) if described < _MOST_DRIVERS else []
-        described += bool(sentences)
-        yield from sentences
-        if not sentences:
-            by_status["lesser" if described == _MOST_DRIVERS else "unknown"].append(name)
+    for driver in drivers:
+        status = _status(model, driver)
+        if status == "clear" and described == _MOST_DRIVERS:
+            status = "lesser"
+        elif status == "clear" and (sentence := describe_driver(model, driver)):
+            described += 1
+            yield sentence
+        elif status == "clear":
+            status = "unknown"
+        by_status[status].append(driver.label)
     if described:
-        has_ranges = not why_no_tests(model)
-        fixed = "Each effect holds the other drivers fixed" if len(importance) > 1 else ""
-        ranges = f"ranges in brackets are {level_text(model)} confidence intervals" * has_ranges
-        if sentence := "; ".join(filter(None, [fixed, ranges])):
-            yield f"{sentence[0].upper()}{sentence[1:]}."
-        if model.method.is_penalised:
-            yield "The penalty shrinks the effects towards zero, so the true ones may be larger."
-        if model.method is Method.ROBUST:
-            yield "Rows far from the fit count for less, so the effects describe the usual rows."
+        level = level_text(model.design.options)
+        clauses = ["each effect holds the other drivers fixed"] if len(drivers) > 1 else []
+        if not why_no_tests(model):
+            clauses.append(f"ranges in brackets are {level} confidence intervals")
+        if clauses:
+            yield f"{'; '.join(clauses).capitalize()}."
+        if remarks.effects:
+            yield remarks.effects
     templates = {
         "separating": "For some values of {} the outcome is always the same.",
         "tangled": "{} clearly matter together, but move too closely to tell their effects apart.",
@@ -113,7 +90,7 @@ def _what_matters(model: Model) -> Iterator[str]:
         "unclear": "This data cannot tell whether there is any effect of {}.",
         "unknown": "This data cannot separate the effect of {} from that of other drivers.",
         "absent": "No part is played by {}.",
-        "dropped": "The penalty finds no use for {}.",
+        "dropped": remarks.no_effect,
     }
     for status, template in templates.items():
         if names := by_status[status]:
@@ -124,23 +101,24 @@ def _what_matters(model: Model) -> Iterator[str]:
             yield template.format(named.removesuffix(".") if template.endswith("}.") else named)
 
 
-def _status(model: Model, name: str) -> str:
-    design, fit = model.design, model.fit
-    terms = [term for term in design.terms if name in term.columns]
-    indices = np.concatenate([design.coefficients_of(term) for term in terms])
-    if np.isin(indices, fit.unbounded).any():
+def _status(model: Model, driver: Variable) -> str:
+    encoding, solution = model.design.encoding, model.solution
+    terms = encoding.terms_of[driver]
+    indices = np.concatenate([encoding.positions[term] for term in terms])
+    if np.isin(indices, solution.unbounded).any():
         return "separating"
-    if np.isnan(fit.coefficients[indices]).all():
+    if np.isnan(solution.coefficients[indices]).all():
         return "unknown"
     if is_evident(model, *terms):
         return "clear"
-    if model.method.is_penalised or fit.is_perfect:
-        return "dropped" if model.method.is_penalised else "absent"
-    checks = checks_of(model)
-    for tangle in checks.tangles[1] if checks.collinearity.fails else ():
-        is_member = any(name in term.columns for term in tangle.terms)
-        none_alone = is_member and not any(is_evident(model, term) for term in tangle.terms)
-        if none_alone and is_evident(model, *tangle.terms):
+    if model.fit.drops_drivers:
+        return "dropped"
+    if solution.is_perfect:
+        return "absent"
+    for group in model.once(collinear_groups)[1] if model.once(collinearity).fails else ():
+        is_member = not set(terms).isdisjoint(group.terms)
+        none_alone = is_member and not any(is_evident(model, term) for term in group.terms)
+        if none_alone and is_evident(model, *group.terms):
             return "tangled"
     return "unclear"
 
@@ -149,14 +127,10 @@ def _payback(model: Model) -> Iterator[str]:
     options = model.design.options
     if not options.spend:
         return
-    try:
-        table = payback_table(model)
-    except ModelError as error:
-        yield str(error)
+    if why_not := why_no_payback(model.design) or model.fit.remarks.no_verdict:
+        yield why_not
         return
-    if model.method.is_penalised:
-        yield "A penalised fit has no intervals, so it cannot say what pays; use least squares."
-        return
+    table = model.once(payback_table)
     templates = {
         "pays": "more on {} pays",
         "does not pay": "more on {} does not pay",

@@ -7,17 +7,16 @@ import numpy as np
 
 from regcore.data.audit import audit
 from regcore.design.build import advice_on_blanks
-from regcore.design.cases import future_cases
-from regcore.design.options import Method
+from regcore.design.design import Design
+from regcore.design.own_cases import future_cases
 from regcore.findings import Finding, Remedy, Severity
 from regcore.results.advice import advice
 from regcore.results.reasons import why_no_estimate, why_no_tests
 from regcore.results.suspicions import suspicions
 from regcore.results.table import Field, Shows, Table
-from regcore.stats.covariance import cluster_count
+from regcore.stats.aliasing import partners
 from regcore.stats.inference import is_evident
 from regcore.stats.model import Model
-from regcore.stats.redundancy import partners
 from regcore.wording import count, listing, row_listing
 
 _FIELDS = (
@@ -33,12 +32,18 @@ _FEWEST_CLUSTERS = 15
 
 def all_findings(model: Model) -> tuple[Finding, ...]:
     """Warnings first; among equals, those that bear most on the conclusion."""
-    about_data = list(_about_the_data(model))
+    design = model.design
+    # A group's rows were read with the whole table's, which has the findings about that.
+    about_data = [] if design.options.has_groups else list(about_the_data(design))
     # Rows that are not data would be the cause of any other warning.
     causes = [finding for finding in about_data if finding.severity is Severity.WARNING]
     notes = [finding for finding in about_data if finding.severity is Severity.NOTE]
-    found = [*causes, *_about_the_fit(model), *advice(model), *notes]
-    if (origin := model.design.dataset.origin).rearranged:
+    return in_order(design, [*causes, *_about_the_fit(model), *advice(model), *notes])
+
+
+def in_order(design: Design, found: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The most serious first, with their cells as the user finds them."""
+    if (origin := design.dataset.origin).rearranged:
         found = [replace(f, cells=origin.at_home(f.cells), cells_in_table=f.cells) for f in found]
     return tuple(sorted(found, key=lambda finding: list(Severity).index(finding.severity)))
 
@@ -49,25 +54,24 @@ def findings_table(model: Model) -> Table:
 
 def tabulate(findings: Iterable[Finding]) -> Table:
     rows = [(f.code, f.severity.value, f.cells, f.message, str(f.remedy or "")) for f in findings]
-    columns = {field.key: [row[index] for row in rows] for index, field in enumerate(_FIELDS)}
-    return Table.of("findings", "Findings", _FIELDS, columns)
+    return Table.of_rows("findings", "Findings", _FIELDS, rows)
 
 
-def _about_the_data(model: Model) -> Iterator[Finding]:
-    design, dataset = model.design, model.design.dataset
+def about_the_data(design: Design) -> Iterator[Finding]:
+    dataset, spec = design.dataset, design.spec
     future = future_cases(design).row_numbers
     # Rows that wait for their outcome are not lost.
-    lost = len(dataset) - model.rows - len(future) - len(design.options.exclude)
+    lost = len(dataset) - len(design.y) - len(future) - len(design.options.exclude)
     if lost > len(dataset) / 4:
         message = (
             f"{lost:,} of {count(len(dataset), 'row')} cannot be used, so the fit may not speak "
-            f"for the whole table.{advice_on_blanks(design.columns.values())}"
+            f"for the whole table.{advice_on_blanks(design.frame)}"
         )
         yield Finding("many_rows_left_out", Severity.WARNING, message)
     yield from dataset.findings
     yield from suspicions(design)
-    for name in design.spec.columns:
-        yield from audit(dataset, dataset.column(name), design.options.zero)
+    for name in dict.fromkeys([*spec.outcome_columns, *spec.drivers, *spec.row_columns]):
+        yield from audit(dataset, dataset.column(name), spec.options.zero, spec.kept_blank)
     yield from design.findings
     if len(future):
         message = f"Rows with drivers but no outcome are forecast ({row_listing(future.tolist())})."
@@ -79,28 +83,28 @@ def _about_the_data(model: Model) -> Iterator[Finding]:
 
 def _about_the_fit(model: Model) -> Iterator[Finding]:
     design, fit = model.design, model.fit
-    if not fit.converged:
+    if not model.solution.converged:
         message = "The fit did not converge, so its numbers may be off; try fewer drivers."
         yield Finding("not_converged", Severity.WARNING, message)
-    if not model.method.is_penalised and (reason := why_no_tests(model)):
-        code = "no_residual_df" if not model.df_residual else "perfect_fit"
-        finding = Finding(code if not fit.sigma > 0 else "no_std_errors", Severity.WARNING, reason)
+    if fit.has_covariance and (reason := why_no_tests(model)):
+        code = "no_residual_df" if not fit.df_residual else "perfect_fit"
+        finding = Finding("no_std_errors" if fit.sigma > 0 else code, Severity.WARNING, reason)
         yield _without_its_parts(model, finding) if finding.code == "perfect_fit" else finding
-    yield from _redundant(model)
-    if fit.unbounded:
+    yield from _aliased(model)
+    if model.solution.unbounded:
         yield _separation(model)
-    if design.outcome.event and not model.is_logistic:
+    if design.response.event and not fit.family.has_event:
         message = (
-            f'"{design.outcome.factor.column}" is a yes/no outcome. A straight line can predict '
-            "chances below 0 or above 1; logistic regression is made for this."
+            f'"{design.response.name}" is a yes/no outcome. A straight line can predict chances '
+            "below 0 or above 1; logistic regression is made for this."
         )
-        remedy = Remedy("Use logistic regression", options=f"method={Method.LOGISTIC}")
+        remedy = Remedy("Use logistic regression", options="method=logistic")
         yield Finding("yes_no_outcome", Severity.WARNING, message, remedy=remedy)
-    if design.options.se.cluster and (clusters := cluster_count(design)) < _FEWEST_CLUSTERS:
+    if 0 < (clusters := model.covariance.clusters) < _FEWEST_CLUSTERS:
         message = f"With only {clusters} clusters, clustered standard errors are often too small."
         yield Finding("few_clusters", Severity.WARNING, message)
-    if fit.sigma > 0 and model.fits_itself.any():
-        rows = design.row_numbers[model.fits_itself]
+    if fit.sigma > 0 and fit.fits_itself.any():
+        rows = design.row_numbers[fit.fits_itself]
         message = (
             f"A coefficient rests on one row alone ({row_listing(rows.tolist())}; leverage 1), as "
             "with a category that occurs once, so a mistake there would not show."
@@ -110,7 +114,7 @@ def _about_the_fit(model: Model) -> Iterator[Finding]:
 
 def _without_its_parts(model: Model, finding: Finding) -> Finding:
     """Where a few drivers make up the outcome, what the user wants is the model without them."""
-    terms = model.design.terms
+    terms = model.design.spec.terms or ()
     parts = [term for term in terms if is_evident(model, term)]
     if not 0 < len(parts) < len(terms):
         return finding
@@ -122,42 +126,46 @@ def _without_its_parts(model: Model, finding: Finding) -> Finding:
 
 def _separation(model: Model) -> Finding:
     design = model.design
-    is_certain = np.abs(model.residuals) < 1e-5
+    is_certain = np.abs(model.fit.residuals) < 1e-5
     groups = [
-        f"{variable.factor.label}: {level}"
-        for variable in design.encoding.variables.values()
-        for codes in [variable.evaluate(design.inputs[variable.column.name])]
-        for level, code in zip(variable.levels, variable.codes, strict=True)
+        f"{variable.label}: {variable.rule.name_of(code)}"
+        for variable, levels in design.encoding.levels.items()
+        for codes in [variable.evaluate(design.inputs)]
+        for code in levels
         if is_certain[codes == code].all()
     ]
     rows = design.row_numbers[is_certain]
     message = (
         f"The outcome never varies within {listing(groups) or row_listing(rows.tolist())}, so the "
-        f"odds for {listing([design.labels[index] for index in model.fit.unbounded])} have no "
+        f"odds for {listing([design.labels[index] for index in model.solution.unbounded])} have no "
         "finite estimate; any others still hold. Merge rare categories, or remove the driver."
     )
     return Finding("separation", Severity.WARNING, message, design.dataset.whole_rows(rows))
 
 
-def _redundant(model: Model) -> Iterator[Finding]:
-    design, lacking = model.design, np.isnan(model.fit.coefficients)
-    lacking[list(model.fit.unbounded)] = False
-    indices = np.flatnonzero(lacking).tolist()
+def _aliased(model: Model) -> Iterator[Finding]:
+    design, lacking = model.design, np.isnan(model.solution.coefficients)
+    lacking[list(model.solution.unbounded)] = False
+    indices, written = np.flatnonzero(lacking).tolist(), design.spec.terms or ()
     for index in indices[:_MOST_REDUNDANT]:
         message = f'"{design.labels[index]}" gets no estimate. {why_no_estimate(model, index)}'
         others, signs = partners(model, index)
         # Of a total and its parts, it is the total that should go, wherever it stands.
         is_part = len(others) > 1 and np.count_nonzero(signs > 0) == 1
         spare = int(others[signs.argmax()]) if is_part else index
-        term = design.encoding.columns[spare - design.options.intercept].term
-        rest_of_model = tuple(other for other in design.terms if other != term)
+        term = design.encoding.coefficients[spare].term
+        rest_of_model = tuple(other for other in written if other != term)
         remedy = None
-        if rest_of_model and all(lacking[i] or i == spare for i in design.coefficients_of(term)):
+        if (
+            term in written
+            and rest_of_model
+            and all(lacking[i] or i == spare for i in design.encoding.positions[term])
+        ):
             model_text = replace(design.spec, terms=rest_of_model).model_text
             remedy = Remedy(f"Remove {term.label}", model_text)
             if is_part:
                 message += f" The others' estimates mislead until {term.label} is removed."
-        cells = design.dataset.whole_column(design.columns[term.columns[0]])
+        cells = design.dataset.whole_column(design.columns[term.inputs[0].name])
         yield Finding("redundant", Severity.WARNING, message, cells, remedy)
     if rest := [design.labels[index] for index in indices[_MOST_REDUNDANT:]]:
         message = f"For the same kind of reason, these get no estimate either: {listing(rest)}."

@@ -1,184 +1,201 @@
 """The forecast, forecast_total and grid tables."""
 
+from collections.abc import Iterator
 from itertools import product
-from math import ceil, floor, log10, nan
+from math import ceil, floor, nan
 from typing import Any
 
 import numpy as np
 
 from regcore.arrays import Array, Bools, Floats
-from regcore.data.dataset import Kind
-from regcore.design.build import Design
+from regcore.data.dataset import Column, Kind
 from regcore.design.cases import Cases, cases_from_inputs
-from regcore.errors import ModelError
-from regcore.results.diagnostics import ROW
-from regcore.results.estimates import NOTE, level_text
+from regcore.design.design import Design
+from regcore.design.frame import blank_flag
+from regcore.design.timeline import joined_labels
+from regcore.results.fields import NOTE, ROW, interval_fields
+from regcore.results.scale import scale_of
 from regcore.results.table import Field, Shows, Table, unused_key
 from regcore.stats.model import Model
-from regcore.stats.prediction import Predictions, case_sd, mean_bounds, predict, to_units, total
-from regcore.stats.typical import is_category, typical_values
+from regcore.stats.prediction import Predictions
+from regcore.stats.typical import typical_values
+from regcore.steps import multiple_of, step_near
 from regcore.wording import listing, row_listing
 
 UNDETERMINED = "No fitted row has this combination of drivers, so its effect is unknown."
 _HELD = Field("held", "Held fixed", Shows.TEXT, "The values of the other drivers.")
 _MEAN = Field("mean", "Average", Shows.ESTIMATE, "The average of many such cases, for adding up.")
+_WHEN = (
+    Field("date", "Period", Shows.TEXT, "The row's time, if the data has a timeline."),
+    Field("series", "Series", Shows.TEXT, "The row's series, if the data has several."),
+)
 _GRID_STEPS, _MOST_GRID_VALUES = 8, 12
 
 
-def _fields(model: Model) -> tuple[Field, ...]:
-    level, outcome = level_text(model), model.design.outcome
-    what = f'the chance of "{outcome.event}"' if model.is_logistic else outcome.factor.column
-    average, single = "the average of many such cases", "a single new case"
+def _fields(design: Design) -> tuple[Field, ...]:
+    what, average = scale_of(design.response).predicted, "the average of many such cases"
     return (
         Field("prediction", "Prediction", Shows.ESTIMATE, f"The best estimate of {what}."),
         Field("mean_low", "Average low", Shows.ESTIMATE, f"The lower bound for {average}."),
         Field("mean_high", "Average high", Shows.ESTIMATE, f"The upper bound for {average}."),
-        Field("low", f"Low {level}", Shows.ESTIMATE, f"The lower bound for {single}."),
-        Field("high", f"High {level}", Shows.ESTIMATE, f"The upper bound for {single}."),
+        *interval_fields(design.options, "a single new case"),
+        NOTE,
     )
 
 
+def no_forecast_table(design: Design, cases: Cases) -> Table:
+    """With each case's reason for having none."""
+    return _tabulate(design, cases, np.full((6, len(cases)), nan), cases.reasons, [], "")
+
+
 def forecast_table(model: Model, cases: Cases) -> Table:
-    predictions = predict(model, model.design.encoding.matrix(cases.inputs))
-    linear, of_case = predictions.linear, model.critical * case_sd(model, cases, predictions)
-    prediction, low, high = to_units(model, np.array([linear, linear - of_case, linear + of_case]))
-    mean, mean_low, mean_high = means = mean_bounds(model, cases, predictions)
-    means[1:, _is_unbounded(model, predictions)] = nan
-    bounds = np.array([prediction, mean_low, mean_high, low, high, mean])
-    values = np.full((len(bounds), len(cases.usable)), nan)
-    values[:, cases.usable] = np.where(predictions.is_determined, bounds, nan)
-
-    notes, row_notes = _general_notes(model, cases), cases.reasons.copy()
-    row_notes[cases.usable] = _row_notes(model, cases, predictions)
-    fields = _fields(model)
-    columns = dict(zip((field.key for field in (*fields, _MEAN)), values, strict=True))
-    columns |= {"row": cases.row_numbers, "note": row_notes}
-    return Table.of("forecast", "Forecast", (ROW, *fields, NOTE, _MEAN), columns, notes)
+    predictions = Predictions(model, cases)
+    means = predictions.mean_bounds()
+    means[1:, is_unbounded(predictions)] = nan
+    values = np.full((6, len(cases)), nan)
+    values[:, cases.usable] = np.where(
+        predictions.is_determined, [*predictions.bounds(), *means], nan
+    )
+    remarks = ["Median."] if model.design.response.transform else []
+    remark = " ".join(remarks if model.fit.has_covariance else [*remarks, "Approximate interval."])
+    row_notes = cases.reasons.copy()
+    row_notes[cases.usable] = _row_notes(predictions, remark)
+    notes = [*cases.doubts, *forecast_notes(model, cases)]
+    return _tabulate(model.design, cases, values, row_notes, notes, remark)
 
 
-def _is_unbounded(model: Model, predictions: Predictions) -> Bools:
-    """Rows whose log-odds separation has driven towards infinity."""
-    return (predictions.std_error > 30) & bool(model.fit.unbounded)
+def _tabulate(
+    design: Design, cases: Cases, values: Floats, row_notes: Array, notes: list[str], remark: str
+) -> Table:
+    keys = ("prediction", "low", "high", "mean", "mean_low", "mean_high")
+    columns = dict(zip(keys, values, strict=True)) | {"row": cases.row_numbers, "note": row_notes}
+    time, series = (cases.timeline.time, cases.timeline.series) if cases.timeline else ((), ())
+    for field, some in zip(_WHEN, (time, series), strict=True):
+        columns[field.key] = joined_labels(some, slice(None), len(cases))
+    fields = (ROW, *_fields(design), _MEAN, *_WHEN)
+    return Table.of("forecast", "Forecast", fields, columns, notes, remark)
 
 
-def _general_notes(model: Model, cases: Cases) -> list[str]:
-    design, notes = model.design, list(cases.doubts)
-    if model.is_logistic:
-        notes.append(
-            f"Predictions are the chance that {design.outcome.factor.column} is "
-            f'"{design.outcome.event}"; a single case is yes or no, so it has no interval.'
-        )
-    if design.outcome.factor.function:
-        notes.append(
-            f"Predictions are the median {design.outcome.factor.column}: half of such cases fall "
-            "above it, and their average is somewhat higher."
-        )
-    if model.method.is_penalised:
-        notes.append("Intervals are approximate: they come from the cross-validated errors.")
-    if design.weights is not None and (cases.weights is None or not (cases.weights > 0).all()):
-        weight = "counts as one case" if model.is_logistic else "is given the average weight"
-        notes.append(f'A row with no "{design.options.weights}" {weight}.')
-    return notes
+def is_unbounded(predictions: Predictions) -> Bools:
+    """Rows whose predictor separation has driven towards infinity."""
+    return (predictions.std_error > 30) & bool(predictions.model.solution.unbounded)
 
 
-def _row_notes(model: Model, cases: Cases, predictions: Predictions) -> Array:
-    design = model.design
+def forecast_notes(model: Model, cases: Cases) -> Iterator[str]:
+    design, options = model.design, model.design.options
+    yield scale_of(design.response).note
+    if not model.fit.has_covariance:
+        yield "Intervals are approximate: they come from the cross-validated errors."
+    weights, counts_cases = cases.inputs.get(options.weights), model.fit.family.counts_cases
+    if options.weights and (
+        weights is None or not (weights >= 0 if counts_cases else weights > 0).all()
+    ):
+        weight = "counts as one case" if counts_cases else "is given the average weight"
+        yield f'A row with no "{options.weights}" {weight}.'
+    if cases.awaited:
+        yield "Later periods rest on the forecasts of earlier ones, so their intervals are wider."
+    if options.where:
+        yield f"The model is fitted to the rows where {options.where}, and speaks for such rows."
+
+
+def _row_notes(predictions: Predictions, remark: str) -> Array:
+    model, design = predictions.model, predictions.model.design
     notes = np.full(len(predictions.linear), "", object)
     if not len(notes):
         return notes
-    for name in dict.fromkeys(
-        v.column.name for v in design.encoding.variables.values() if not v.levels
-    ):
-        column, values = design.columns[name], cases.inputs[name]
+    for name in filter(design.is_measured, design.dials):
+        column, values = design.columns[name], predictions.inputs[name]
         low, high = design.inputs[name].min(), design.inputs[name].max()
         span = f"{column.label(low)} to {column.label(high)}"
         notes[(values < low) | (values > high)] += f"{name} is outside the fitted data ({span}). "
-    unusual = (notes == "") & (predictions.distance > model.distances.max() * (1 + 1e-6))
+    unusual = (notes == "") & (predictions.distance > model.fit.distances.max() * (1 + 1e-6))
     notes[unusual] = "This combination of drivers is outside the fitted data. "
-    always = "Median. " * bool(design.outcome.factor.function)
-    always += "Approximate interval." * model.method.is_penalised
-    notes[:] = [(note + always).rstrip() for note in notes]
-    notes[_is_unbounded(model, predictions)] = "Every fitted row like this had the same outcome."
+    flags = {variable.key for variable in design.encoding.variables.values()}
+    for name in design.dials:
+        if (flag := blank_flag(name)) in predictions.inputs and flag not in flags:
+            notes[predictions.inputs[flag] > 0] += f"{flag}, and is given a typical value. "
+    notes[:] = [(note + remark).rstrip() for note in notes]
+    notes[is_unbounded(predictions)] = "Every fitted row like this had the same outcome."
     notes[~predictions.is_determined] = UNDETERMINED
     return notes
 
 
-def forecast_total_table(model: Model, every_case: Cases) -> Table:
-    cases = every_case.totalled
-    predictions = predict(model, model.design.encoding.matrix(cases.inputs))
-    predicted = cases.usable.copy()
-    predicted[cases.usable] = predictions.is_determined
+def forecast_total_table(model: Model, cases: Cases) -> Table:
+    predictions, counted = Predictions(model, cases), cases.totalled
+    is_predicted = cases.usable.copy()
+    is_predicted[cases.usable] = predictions.is_determined
     values, notes = (nan, nan, nan), []
-    if not len(predicted):
+    if not len(cases):
         notes.append("There are no rows to forecast.")
-    elif not predicted.all():
-        rows = row_listing(cases.row_numbers[~predicted].tolist())
+    elif not is_predicted[counted].all():
+        rows = row_listing(cases.row_numbers[counted & ~is_predicted].tolist())
         notes.append(f"There is no total, because {rows} cannot be predicted.")
     else:
-        values = total(model, cases, predictions)
-        if model.is_logistic:
-            notes.append(f'The expected number of cases that are "{model.design.outcome.event}".')
-        if model.design.outcome.factor.function:
-            notes.append("The total adds expected values, so it exceeds the sum of the medians.")
-        if model.method.is_penalised or notes:
+        values = predictions.total(counted[cases.usable])
+        if note := scale_of(model.design.response).total_note:
+            notes.append(note)
+        if notes or not model.fit.has_covariance:
             notes.append("The interval is approximate.")
-        if every_case.plan:
-            rows = row_listing(cases.row_numbers.tolist())
+        rows = row_listing(cases.row_numbers[counted].tolist())
+        if not counted.all():
             notes.append(f"The total is for {rows}, and not for gaps among the past rows.")
-        if cases.are_gaps:
-            rows = row_listing(cases.row_numbers.tolist())
+        if not cases.is_plan.any():
             notes.append(f"This fills gaps among the past rows ({rows}), and is not a plan.")
     notes += cases.doubts
-    level = level_text(model)
     fields = (
         Field("prediction", "Total", Shows.ESTIMATE, "The forecast for all the rows together."),
-        Field("low", f"Low {level}", Shows.ESTIMATE, "The lower bound for the total."),
-        Field("high", f"High {level}", Shows.ESTIMATE, "The upper bound for the total."),
+        *interval_fields(model.design.options, "the total"),
         NOTE,
     )
-    columns = {f.key: [value] for f, value in zip(fields, (*values, " ".join(notes)), strict=True)}
-    return Table.of("forecast_total", "Forecast total", fields, columns, notes)
+    row = (*values, " ".join(notes))
+    return Table.of_rows("forecast_total", "Forecast total", fields, [row], notes)
+
+
+def why_no_grid(design: Design) -> str:
+    if design.options.grid and set(design.options.grid) <= set(design.dials):
+        return ""
+    return (
+        "A grid needs one or two of the model's drivers; name them with an option such as "
+        f"grid={design.dials[0]}."
+    )
+
+
+def value_column(column: Column, values: Floats, key: str, help: str) -> tuple[Field, Array]:
+    """Some values of the data, to stand beside results: numbers as numbers, and others as text."""
+    if column.kind is Kind.NUMBER:
+        return Field(key, column.name, Shows.AS_TYPED, help), values
+    return Field(key, column.name, Shows.TEXT, help), column.labels(values)
 
 
 def grid_table(model: Model) -> Table:
     design, names = model.design, model.design.options.grid
-    if not names or not set(names) <= set(design.spec.drivers):
-        raise ModelError(
-            "A grid needs one or two of the model's drivers; name them with an option such as "
-            f"grid={design.spec.drivers[0]}."
-        )
-    axes = [_grid_values(design, name) for name in names]
-    points = np.array(list(product(*axes))).T
+    points = np.array(list(product(*(_grid_values(design, name) for name in names)))).T
     typical = typical_values(design)
     inputs = {name: np.full(points.shape[1], value) for name, value in typical.items()}
     inputs |= dict(zip(names, points, strict=True))
     forecast = forecast_table(model, cases_from_inputs(design, inputs))
 
     fields, columns = [], dict[str, Any](forecast.columns, held=None)
+    for field in _WHEN:
+        del columns[field.key]
     for name in names:
-        column, key = design.columns[name], unused_key(name, columns)
-        is_number = column.kind is Kind.NUMBER
-        shows = Shows.AS_TYPED if is_number else Shows.TEXT
-        fields.append(Field(key, name, shows, "The value that the prediction is for."))
-        columns[key] = (
-            inputs[name] if is_number else np.array([column.label(v) for v in inputs[name]], object)
-        )
+        key, about = unused_key(name, columns), "The value that the prediction is for."
+        field, columns[key] = value_column(design.columns[name], inputs[name], key, about)
+        fields.append(field)
     held = [f"{n} at {design.columns[n].label(v)}" for n, v in typical.items() if n not in names]
     note = f"The other drivers are held at typical values: {listing(held, 50)}." if held else ""
     columns["held"] = [note] * len(forecast)
-    shown = (*fields, *forecast.fields[1:-1], _HELD, _MEAN)
-    return Table.of("grid", "Grid", shown, columns, [note, *forecast.notes])
+    shown = (*fields, *_fields(design), _HELD, _MEAN)
+    return Table.of("grid", "Grid", shown, columns, [note, *forecast.notes], forecast.remark)
 
 
 def _grid_values(design: Design, name: str) -> Floats:
     """Every value if there are few, and otherwise round ones within the fitted range."""
     distinct = np.unique(design.inputs[name])
-    if len(distinct) <= _MOST_GRID_VALUES or is_category(design, name):
+    if len(distinct) <= _MOST_GRID_VALUES or design.is_listed(name):
         return distinct
     if design.columns[name].kind is Kind.DATE:
         return distinct[np.linspace(0, len(distinct) - 1, _MOST_GRID_VALUES).astype(np.intp)]
-    rough = (distinct[-1] - distinct[0]) / _GRID_STEPS
-    power = floor(log10(rough))
-    step = min((m * 10.0**power for m in (1, 2, 5, 10)), key=lambda s: abs(log10(s / rough)))
-    steps = np.arange(ceil(distinct[0] / step), floor(distinct[-1] / step) + 1)
-    return np.round(steps * step, max(0, -power))
+    step = step_near((distinct[-1] - distinct[0]) / _GRID_STEPS)
+    counts = range(ceil(distinct[0] / step), floor(distinct[-1] / step) + 1)
+    return np.array([multiple_of(step, count) for count in counts])

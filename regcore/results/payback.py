@@ -3,94 +3,83 @@
 import numpy as np
 
 from regcore.data.dataset import Kind
-from regcore.errors import ModelError
-from regcore.results.estimates import NOTE, level_text
+from regcore.design.design import Design
+from regcore.results.fields import NOTE, interval_fields
 from regcore.results.reasons import doubts
 from regcore.results.table import Field, Shows, Table
-from regcore.stats.effects import Effect, slope, slope_in_proportion
+from regcore.stats.effects import Effect
 from regcore.stats.model import Model
-from regcore.stats.typical import is_category
+from regcore.stats.returns import Spend
 from regcore.wording import about, listing
+
+
+def why_no_payback(design: Design) -> str:
+    options = design.options
+    if not options.applies("spend"):
+        return "Payback needs an outcome in money; choose one, with another method."
+    if not options.spend or options.margin is None:
+        return (
+            "Payback needs the columns of money spent and the profit margin; give options such as "
+            '"spend=TV, Radio; margin=40%", with margin=100% if the outcome is profit.'
+        )
+    for header in options.spend:
+        names = [each.name for each in design.spec.inputs if each.header == header]
+        is_amount = any(
+            design.columns[n].kind is Kind.NUMBER and design.is_measured(n) for n in names
+        )
+        if not is_amount or any(map(design.is_listed, names)):
+            return (
+                f'"{header}" is named as spend, but is not in the model as a number; add it to the '
+                "drivers, or remove it from the option spend."
+            )
+    return ""
 
 
 def payback_table(model: Model) -> Table:
     design, options = model.design, model.design.options
-    _check_payback(model)
     break_even = 1 / (options.margin or 1.0)
-    effects = [slope(model, name, in_units=True) for name in options.spend]
-    verdicts = [_verdict(effect, break_even) for effect in effects]
-    # Under a logarithm, a few rows with tiny spend can carry the average.
-    torn = [
-        name
-        for name, verdict in zip(options.spend, verdicts, strict=True)
-        if _is_curved(model, name)
-        and {verdict, _verdict(slope_in_proportion(model, name), break_even)}
-        == {"pays", "does not pay"}
-    ]
-    verdicts = [
-        "cannot tell" if n in torn else v for n, v in zip(options.spend, verdicts, strict=True)
-    ]
-    returns, lows, highs = zip(*effects, strict=True)
-    level, outcome = level_text(model), design.outcome.factor.column
-    fields = (
-        Field("term", "Spend", Shows.TEXT, "A column of money spent."),
-        Field("return", "Return", Shows.ESTIMATE, f"The extra {outcome} for one more unit spent."),
-        Field("low", f"Low {level}", Shows.ESTIMATE, "The lower end of the return's interval."),
-        Field("high", f"High {level}", Shows.ESTIMATE, "The upper end of the return's interval."),
-        Field("break_even", "Break-even", Shows.ESTIMATE, "The return that pays: 1 / margin."),
-        Field("verdict", "Verdict", Shows.TEXT, "Whether the whole interval is above or below it."),
-        NOTE,
-    )
-    columns = {
-        "term": options.spend,
-        "return": returns,
-        "low": lows,
-        "high": highs,
-        "break_even": [break_even] * len(effects),
-        "verdict": verdicts,
-    }
-    notes = [
-        f"At a margin of {about(100 / break_even, 6)}%, for the next unit spent in an average row."
-    ]
-    if model.method.is_penalised:
-        notes.append("A penalised fit has no intervals, so it gives no verdict; use least squares.")
-    elif np.isnan(returns).any():
+    effects, verdicts, torn = [], [], []
+    for name in options.spend:
+        spend = Spend(model, name)
+        effects.append(spend.even_return())
+        verdicts.append(_verdict(effects[-1], break_even))
+        # Under a logarithm, a few rows with tiny spend can carry the average.
+        other = _verdict(spend.proportional_return(), break_even) if spend.is_curved else ""
+        if {verdicts[-1], other} == {"pays", "does not pay"}:
+            verdicts[-1] = "cannot tell"
+            torn.append(name)
+
+    notes = [model.fit.remarks.no_verdict]
+    if not notes[0] and np.isnan([effect.estimate for effect in effects]).any():
         notes.append("A return is missing where other drivers determine the spend exactly.")
     if torn:
         notes.append(
             f"For {listing(torn)} it depends where the money goes: the same amount more in every "
             "row gives one verdict, and the same percentage more gives the other."
         )
-    notes += doubts(model)
-    columns["note"] = [" ".join(notes[1:])] * len(effects)
-    return Table.of("payback", "Payback", fields, columns, notes)
-
-
-def _check_payback(model: Model) -> None:
-    design, options = model.design, model.design.options
-    if model.is_logistic:
-        raise ModelError("Payback needs an outcome in money; choose one, with another method.")
-    if not options.spend or options.margin is None:
-        raise ModelError(
-            "Payback needs the columns of money spent and the profit margin; give options such as "
-            '"spend=TV, Radio; margin=40%", with margin=100% if the outcome is profit.'
-        )
-    for name in options.spend:
-        is_driver = name in design.spec.drivers
-        if (
-            not is_driver
-            or design.columns[name].kind is not Kind.NUMBER
-            or is_category(design, name)
-        ):
-            raise ModelError(
-                f'"{name}" is named as spend, but is not in the model as a number; add it to the '
-                "drivers, or remove it from the option spend."
-            )
-
-
-def _is_curved(model: Model, name: str) -> bool:
-    factors = (f for term in model.design.terms for f in term.factors if f.column == name)
-    return any(factor.function or factor.power != 1 for factor in factors)
+    earlier = {each.header for each in design.spec.inputs if each.back}
+    if earlier.intersection(options.spend):
+        notes.append("A return includes what the spend brings in later periods.")
+    if earlier.intersection(design.spec.outcome_columns):
+        notes.append(f"It leaves out what higher {design.response.name} brings in its own turn.")
+    notes = list(filter(None, [*notes, *doubts(model)]))
+    extra = f"The extra {design.response.name} for one more unit spent."
+    fields = (
+        Field("term", "Spend", Shows.TEXT, "A column of money spent."),
+        Field("return", "Return", Shows.ESTIMATE, extra),
+        *interval_fields(options, "the return"),
+        Field("break_even", "Break-even", Shows.ESTIMATE, "The return that pays: 1 / margin."),
+        Field("verdict", "Verdict", Shows.TEXT, "Whether the whole interval is above or below it."),
+        NOTE,
+    )
+    rows = [
+        (name, *effect, break_even, verdict, " ".join(notes))
+        for name, effect, verdict in zip(options.spend, effects, verdicts, strict=True)
+    ]
+    basis = (
+        f"At a margin of {about(100 / break_even, 6)}%, for the next unit spent in an average row."
+    )
+    return Table.of_rows("payback", "Payback", fields, rows, [basis, *notes])
 
 
 def _verdict(effect: Effect, break_even: float) -> str:

@@ -9,7 +9,7 @@ from regcore.data.addresses import column_letters
 from regcore.data.dataset import Column, Kind, Trouble
 from regcore.data.dates import month_number
 from regcore.data.numerals import read_numeral
-from regcore.design.build import Design
+from regcore.design.design import Design
 from regcore.findings import Finding, Remedy, Severity
 from regcore.wording import listing, row_listing
 
@@ -21,10 +21,10 @@ _FEWEST_AMOUNTS = 10
 
 def suspicions(design: Design) -> Iterator[Finding]:
     yield from _repeated_headers(design)
-    for factor, variable in design.encoding.variables.items():
-        if not factor.function and (why := _why_not_categories(variable.column)):
-            message = f'"{factor.column}" is fitted as {len(variable.levels):,} categories, {why}.'
-            cells = design.dataset.whole_column(variable.column)
+    for variable, codes in design.encoding.levels.items():
+        if variable.is_input and (why := _why_not_categories(column := design.column_of(variable))):
+            message = f'"{column.name}" is fitted as {len(codes):,} categories, {why}.'
+            cells = design.dataset.whole_column(column)
             yield Finding("amounts_as_categories", Severity.WARNING, message, cells)
     yield from _merged_codes(design)
     yield from _closing_zeros(design)
@@ -54,7 +54,7 @@ def _why_not_categories(column: Column) -> str:
 
 def _merged_codes(design: Design) -> Iterator[Finding]:
     """Spellings of one category have the same outcome. The ratings AAA and Aaa need not."""
-    for name in design.spec.drivers:
+    for name in design.dials:
         column = design.columns[name]
         for problem in column.problems:
             if problem.trouble is not Trouble.RESPELLED:
@@ -81,9 +81,9 @@ def _merged_codes(design: Design) -> Iterator[Finding]:
 
 
 def _repeated_headers(design: Design) -> Iterator[Finding]:
-    for name, column in design.columns.items():
+    for name, column in design.frame.sources.items():
         if (twin := design.dataset.find(f"{name} (2)")) and not (
-            twin.name in design.columns or twin.is_hidden
+            twin.name in design.frame.sources or twin.is_hidden
         ):
             ours, theirs = (column_letters(each.number) for each in (column, twin))
             message = (
@@ -96,9 +96,9 @@ def _repeated_headers(design: Design) -> Iterator[Finding]:
 
 def _closing_zeros(design: Design) -> Iterator[Finding]:
     """Formulas give 0 for the months that are still to come."""
-    name = design.outcome.factor.column
+    name = design.response.name
     values = design.inputs[name]
-    if values[-1] or design.outcome.event:
+    if values[-1] or design.response.event or not design.frame.outcome.is_input:
         return
     first = int(np.argmin(values != 0))
     is_sorted = (np.diff(values) <= 0).all()
@@ -115,7 +115,8 @@ def _closing_zeros(design: Design) -> Iterator[Finding]:
 
 def _times_among_hours(design: Design) -> Iterator[Finding]:
     """Excel stores a typed 8:30 as 0.354166..., which no one types among 5.5 and 7."""
-    for name, values in design.inputs.items():
+    for name in filter(design.inputs.__contains__, design.frame.sources):
+        values = design.inputs[name]
         column, sample = design.columns[name], values[:50]
         is_typed = (sample >= 1) & (np.abs(sample - sample.round(2)) < 1e-9)
         if column.kind is not Kind.NUMBER or is_typed.mean() < 0.6:

@@ -1,14 +1,14 @@
 """A result table: unrounded columns, each with a heading, a kind and help text."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from regcore.arrays import Array
+from regcore.arrays import Array, Ints
 from regcore.errors import ModelError, suggest
 from regcore.wording import as_typed, rounded
 
@@ -42,7 +42,7 @@ class Field:
     def display(self, value: Any) -> str:
         """Rounded for reading. An undefined value is empty."""
         if self.shows is Shows.CELLS:
-            return ", ".join(value[:8]) + ", ..." * (len(value) > 8)
+            return ", ".join([*value[:8], "..."] if len(value) > 8 else value)
         if self.shows is Shows.TEXT:
             return str(value)
         if value is None or not isfinite(value):
@@ -66,6 +66,7 @@ class Table:
     fields: tuple[Field, ...]
     columns: Mapping[str, Array]  # NaN for an undefined number
     notes: tuple[str, ...] = ()  # whole sentences that apply to the whole table
+    remark: str = ""  # ends the rows' notes, for a formula that shows none of the table's
 
     @classmethod
     def of(
@@ -75,9 +76,25 @@ class Table:
         fields: Sequence[Field],
         columns: Mapping[str, Any],
         notes: Sequence[str] = (),
+        remark: str = "",
     ) -> "Table":
         arrays = {field.key: _as_array(field, columns[field.key]) for field in fields}
-        return cls(key, title, tuple(fields), arrays, tuple(filter(None, notes)))
+        return cls(key, title, tuple(fields), arrays, tuple(filter(None, notes)), remark)
+
+    @classmethod
+    def of_rows(
+        cls,
+        key: str,
+        title: str,
+        fields: Sequence[Field],
+        rows: Sequence[Sequence[Any]],
+        notes: Sequence[str] = (),
+    ) -> "Table":
+        columns = {field.key: [row[at] for row in rows] for at, field in enumerate(fields)}
+        return cls.of(key, title, fields, columns, notes)
+
+    def take(self, rows: Ints | slice) -> "Table":
+        return replace(self, columns={key: column[rows] for key, column in self.columns.items()})
 
     def __len__(self) -> int:
         return len(self.columns[self.fields[0].key])
@@ -124,7 +141,8 @@ def unused_key(name: str, taken: Container[str]) -> str:
 
 def _as_array(field: Field, values: Any) -> Array:
     if not field.is_numeric:
-        array = np.fromiter(values, object, len(values))
+        is_ready = isinstance(values, np.ndarray) and values.dtype == object
+        array = values.view() if is_ready else np.fromiter(values, object, len(values))
     else:
         array = np.asarray(values).view()
         if array.dtype.kind != "i" or field.shows not in (Shows.ROW, Shows.COUNT):

@@ -1,16 +1,14 @@
 """The lasso and the elastic net, solved exactly from cross products, with 10-fold validation."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from regcore import progress
 from regcore.arrays import Bools, Codes, Floats, Ints
 from regcore.errors import FitError
 from regcore.solvers.factorisation import Factorisation
-from regcore.solvers.fit import Fit, Path
 from regcore.solvers.least_squares import least_squares
 from regcore.solvers.penalised import PATH_LENGTH, Penalised
+from regcore.solvers.solution import Path, Solution
 
 FOLDS = 10
 _MOST_GUESSES = 4
@@ -20,7 +18,8 @@ _JITTER = 1e-12  # keeps a set of dependent columns solvable until one of them l
 
 def elastic_net(
     factorisation: Factorisation, penalty: float | None, mix: float, *, standardize: bool
-) -> Fit:
+) -> tuple[Solution, float, Path]:
+    """With the penalty that it has."""
     if factorisation.data.rows < 3:
         raise FitError("Too few rows: cross-validation needs at least 3; add more rows.")
     problem = Penalised(factorisation, standardize)
@@ -44,24 +43,18 @@ def elastic_net(
     path = Path(penalties, cv_rmse, problem.to_units(slopes))
 
     best = int(cv_rmse.argmin() if penalty is None else np.flatnonzero(penalties == penalty)[0])
-    penalty, error = float(penalties[best]), float(cv_rmse[best])
+    penalty = float(penalties[best])
     if penalty == 0:
-        return replace(least_squares(factorisation), penalty=0.0, path=lambda: path, cv_rmse=error)
+        return least_squares(factorisation), 0.0, path
     active = slopes[:, best] != 0
     ridge = factorisation.total_weight * penalty * (1 - mix)
     basis, triangle = problem.shrunk_basis(active, max(ridge, 1e-300))
     scaled = problem.with_intercept(slopes[:, [best]])[basis.transform.any(axis=1), 0]
-    return Fit(
-        factorisation,
-        basis,
-        triangle[:, :-1] @ scaled / problem.y_scale,
-        problem.offset,
-        path.coefficients[:, best],
-        converged=converged,
-        penalty=penalty,
-        path=lambda: path,
-        cv_rmse=error,
+    position, coefficients = triangle[:, :-1] @ scaled / problem.y_scale, path.coefficients[:, best]
+    solution = Solution(
+        factorisation, basis, position, problem.y_centre, coefficients, converged=converged
     )
+    return solution, penalty, path
 
 
 def assign_folds(factorisation: Factorisation) -> Codes:

@@ -70,6 +70,10 @@ class Factorisation:
         factors[kept] = np.einsum("ij,ij->i", rows, rows) * self.lengths[kept] ** 2
         return factors
 
+    def by_coefficient(self, of_columns: Floats, intercept: float) -> Floats:
+        """A figure for each column of X, with one for the intercept in front if there is one."""
+        return np.concatenate([[intercept] * self.intercept, of_columns])
+
     def _noise(self) -> Floats:
         """For each column, the length that rounding alone could account for."""
         lengths = np.linalg.norm(self.triangle[:, :-1], axis=0)

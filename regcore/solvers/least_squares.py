@@ -10,7 +10,7 @@ from regcore.errors import FitError
 from regcore.solvers import doubled
 from regcore.solvers.doubled import Doubled
 from regcore.solvers.factorisation import Factorisation
-from regcore.solvers.fit import Basis, Fit, at_origin, basis_of, coefficients_at
+from regcore.solvers.solution import Basis, Solution, at_origin, basis_of, coefficients_at
 
 # Cross products magnify rounding errors by about the largest variance inflation over the share
 # of the outcome that is unexplained. Up to these magnifications a cheaper method is enough.
@@ -21,12 +21,12 @@ _LARGE_IN_DOUBLES = 1e8  # refining takes the square root of the magnification: 
 _MOST_PASSES = 3
 
 
-def least_squares(factorisation: Factorisation) -> Fit:
+def least_squares(factorisation: Factorisation) -> Solution:
     independent, centring = factorisation.independent, factorisation.centring
     if not len(independent.kept):
         raise FitError("Every driver is 0 in every usable row; choose other drivers.")
     basis = basis_of(factorisation, independent.kept, independent.inverse)
-    offset, scale = float(centring.centre[-1]), float(centring.scale[-1])
+    y_centre, scale = float(centring.centre[-1]), float(centring.scale[-1])
     rows, total = factorisation.data.rows, float(factorisation.lengths[-1])
     position, remainder = independent.projection, independent.remainder
 
@@ -34,19 +34,21 @@ def least_squares(factorisation: Factorisation) -> Fit:
     magnification = inflation * (total / max(remainder, 1e-100)) ** 2
     is_small = rows * len(position) <= _SMALL_CELLS
     if magnification <= (_SMALL_AS_IT_IS if is_small else _LARGE_AS_IT_IS):
-        coefficients = coefficients_at(basis, position / scale, offset)
+        coefficients = coefficients_at(basis, position / scale, y_centre)
     else:
         basis = replace(basis, exact=is_small or magnification > _LARGE_IN_DOUBLES)
         basis, position, coefficients, remainder = _refine(factorisation, basis, position)
 
-    size = abs(offset) * scale * sqrt(factorisation.total_weight)
+    size = abs(y_centre) * scale * sqrt(factorisation.total_weight)
     is_perfect = remainder <= max(4e-15 * size, 1e-12 * total)
     if is_perfect:  # so that an exact 0 does not show as 1e-48
         floor = 1e-24 * total / scale * np.abs(basis.to_coefficients).max(axis=1)
         coefficients[np.abs(coefficients) < floor] = 0.0
     spare = rows - len(position)
     sigma = (0.0 if is_perfect else remainder / scale / sqrt(spare)) if spare else np.nan
-    return Fit(factorisation, basis, position / scale, offset, coefficients, sigma, is_perfect)
+    return Solution(
+        factorisation, basis, position / scale, y_centre, coefficients, sigma, is_perfect
+    )
 
 
 def _refine(

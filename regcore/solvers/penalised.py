@@ -8,7 +8,7 @@ import numpy as np
 from regcore.arrays import Bools, Floats, Ints
 from regcore.errors import FitError
 from regcore.solvers.factorisation import Factorisation, triangle_of
-from regcore.solvers.fit import Basis, basis_of
+from regcore.solvers.solution import Basis, basis_of
 
 PATH_LENGTH = 100
 
@@ -34,7 +34,7 @@ class Penalised:
         return float(self.factorisation.centring.scale[-1])
 
     @property
-    def offset(self) -> float:
+    def y_centre(self) -> float:
         return float(self.factorisation.centring.centre[-1])
 
     @cached_property
@@ -68,7 +68,7 @@ class Penalised:
     def to_units(self, slopes: Floats) -> Floats:
         centring = self.factorisation.centring.first(len(self.varies))
         coefficients = centring.to_units(self.with_intercept(slopes)) / self.y_scale
-        coefficients[: self.skip] += self.offset
+        coefficients[: self.skip] += self.y_centre
         coefficients[self.skip + np.flatnonzero(~self.varies)] = np.nan
         return coefficients
 

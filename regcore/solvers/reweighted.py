@@ -1,4 +1,4 @@
-"""Huber and logistic regression: least squares, reweighted until it settles.
+"""Huber's estimate and maximum likelihood: least squares, reweighted until it settles.
 
 Both iterate in the orthonormal coordinates of the least-squares fit, which has already dealt
 with scale, offsets and redundant columns.
@@ -9,21 +9,22 @@ from dataclasses import replace
 import numpy as np
 
 from regcore import progress
-from regcore.arrays import Floats
+from regcore.arrays import Array, Floats
 from regcore.errors import FitError
-from regcore.solvers.fit import Fit, coefficients_at
+from regcore.families.family import Family
 from regcore.solvers.matrix import Matrix
+from regcore.solvers.solution import Solution, coefficients_at
 
 HUBER_LIMIT = 1.345
 _MAD_OF_NORMAL = 0.6744897501960817
 _MOST_ITERATIONS = 200
 
 
-def huber(start: Fit, matrix: Matrix, y: Floats) -> Fit:
-    """`start` is the least-squares fit."""
+def huber(start: Solution, matrix: Matrix, y: Floats) -> tuple[Solution, float]:
+    """With the scale that it judged outliers by. `start` is the least-squares fit."""
     if not start.sigma > 0:
-        return start
-    coordinates, target = start.basis.all_coordinates(matrix), y - start.offset
+        return start, 0.0
+    coordinates, target = start.basis.all_coordinates(matrix), y - start.y_centre
     if (weights := start.factorisation.weights) is not None:
         coordinates *= np.sqrt(weights)
         target *= np.sqrt(weights)
@@ -56,78 +57,69 @@ def huber(start: Fit, matrix: Matrix, y: Floats) -> Fit:
     rows, rank, inside = len(y), len(position), float(np.mean(sizes <= limit))
     correction = 1 + rank / rows * (1 - inside) / inside
     sigma = correction / inside * np.linalg.norm(np.minimum(sizes, limit)) / np.sqrt(rows - rank)
-    return replace(
-        start,
-        position=position,
-        coefficients=coefficients_at(start.basis, position, start.offset),
-        sigma=float(sigma),
-        converged=converged,
-        robust_scale=scale,
+    coefficients = coefficients_at(start.basis, position, start.y_centre)
+    solution = replace(
+        start, position=position, coefficients=coefficients, sigma=float(sigma), converged=converged
     )
+    return solution, scale
 
 
-def probability(log_odds: Floats) -> Floats:
-    odds_against: Floats = np.exp(-np.maximum(log_odds, -700.0))
-    return 1 / (1 + odds_against)
-
-
-def logistic(start: Fit, matrix: Matrix, y: Floats) -> Fit:
-    """`start` is the least-squares fit to `y`, which is 0 or 1."""
-    coordinates, signs = start.basis.all_coordinates(matrix), (2 * y - 1).astype(np.int8)
-    given = start.factorisation.weights
+def maximum_likelihood(
+    family: Family, line: Solution, position: Floats, matrix: Matrix, y: Floats
+) -> Solution:
+    """By Newton's method. `line` is the least-squares fit, and `position` a guess."""
+    coordinates, escapes = line.basis.all_coordinates(matrix), family.escapes(y)
+    given = line.factorisation.weights
     weights = np.broadcast_to(1.0, len(y)) if given is None else given
 
-    def loss(margins: Floats) -> float:
-        return -float(sum(weights[s] @ np.log(probability(margins[s])) for s in matrix.spans()))
+    def deviance(linear: Floats) -> float:
+        return float(sum(weights[s] @ family.deviance(y[s], linear[s]) for s in matrix.spans()))
 
-    # A row's margin is the log-odds of the outcome that it had.
-    position = _discriminant(start, coordinates[0, 0])
-    margins = signs * (position @ coordinates)
-    if not (
-        loss(margins) < start.factorisation.total_weight * np.log(2) and np.abs(margins).max() < 15
-    ):
-        position, margins = np.zeros(start.rank), np.zeros(len(y))
+    linear = position @ coordinates
+    if not (np.abs(linear).max() < 15 and deviance(linear) < deviance(np.zeros(len(y)))):
+        position, linear = np.zeros(line.rank), np.zeros(len(y))
     runaway: Floats | None = None
-    gain, converged = np.empty(len(y)), False
+    move, converged = np.empty(len(y)), False
     for iteration in range(_MOST_ITERATIONS):
         progress.report("Reweighting", 1 - 0.7**iteration)
-        if margins.min() > 0:
+        if all((escapes[span] * linear[span]).min() > 0 for span in matrix.spans()):
             raise FitError(
                 "The drivers separate the two outcomes perfectly, so the odds have no finite "
                 "estimate; remove the driver that gives the outcome away, or add rows."
             )
-        information, gradient = np.zeros((start.rank, start.rank)), np.zeros(start.rank)
+        information, gradient = np.zeros((line.rank, line.rank)), np.zeros(line.rank)
         for span in matrix.spans():
-            miss = probability(-margins[span])
-            information += _cross_products(coordinates[:, span], weights[span] * miss * (1 - miss))
-            gradient += coordinates[:, span] @ (weights[span] * miss * signs[span])
+            curvature, scores = family.newton_terms(y[span], linear[span])
+            information += _cross_products(coordinates[:, span], weights[span] * curvature)
+            gradient += coordinates[:, span] @ (weights[span] * scores)
         step = np.asarray(np.linalg.solve(information, gradient), np.float64)
-        np.multiply(np.matmul(step, coordinates, out=gain), signs, out=gain)
-        largest = float(max(gain.max(), -gain.min()))
+        np.matmul(step, coordinates, out=move)
+        largest = float(max(move.max(), -move.min()))
         # A step that helps some rows and harms none could be repeated for ever.
-        if largest > 0.1 and gain.min() > -1e-7 * largest:
-            runaway, converged = step, True
-            if probability(-margins[gain > 1e-3 * largest]).max() < 1e-6:
+        if largest > 0.1 and all(
+            _harm(escapes[span], move[span]) < 1e-7 * largest for span in matrix.spans()
+        ):
+            runaway, helped = step, np.abs(move) > 1e-3 * largest
+            if np.abs(family.newton_terms(y[helped], linear[helped])[1]).max() < 1e-6:
+                converged = True
                 break
-        # A Newton step that changes no log-odds by more than 1 always lowers the loss.
-        while largest > 1 and loss(margins + gain) > loss(margins):
-            step, gain, largest = step / 2, gain / 2, largest / 2
-        position, margins = position + step, np.add(margins, gain, out=margins)
+        # A Newton step that changes no row's predictor by more than 1 lowers the deviance.
+        while largest > 1 and deviance(linear + move) > deviance(linear):
+            step, move, largest = step / 2, move / 2, largest / 2
+        position, linear = position + step, np.add(linear, move, out=linear)
         if converged := largest < 1e-6:  # and the error left is about its square
             break
 
     lower = np.linalg.cholesky(information)
-    basis = start.basis.followed_by(np.linalg.inv(lower).T)
-    coefficients, unbounded = coefficients_at(start.basis, position, 0.0), np.empty(0, np.intp)
+    basis = line.basis.followed_by(np.linalg.inv(lower).T)
+    coefficients, unbounded = coefficients_at(line.basis, position, 0.0), np.empty(0, np.intp)
     if runaway is not None:
-        rows = start.basis.to_coefficients
-        moves = np.abs(rows @ runaway) > 1e-4 * np.linalg.norm(rows, axis=1) * np.linalg.norm(
-            runaway
-        )
-        unbounded = np.flatnonzero(moves)
+        rows = line.basis.to_coefficients
+        sizes = np.linalg.norm(rows, axis=1) * np.linalg.norm(runaway)
+        unbounded = np.flatnonzero(np.abs(rows @ runaway) > 1e-4 * sizes)
         coefficients[unbounded] = np.nan
-    return Fit(
-        start.factorisation,
+    return Solution(
+        line.factorisation,
         basis,
         position @ lower,
         0.0,
@@ -138,18 +130,9 @@ def logistic(start: Fit, matrix: Matrix, y: Floats) -> Fit:
     )
 
 
-def _discriminant(start: Fit, intercept_coordinate: float) -> Floats:
-    """Log-odds from least squares, exact if each outcome's drivers are normal: a close start."""
-    if not (start.factorisation.intercept and start.sigma > 0):
-        return np.zeros(start.rank)
-    total = start.factorisation.total_weight
-    share = start.offset + start.position[0] * intercept_coordinate
-    variance = start.sigma**2 * start.factorisation.data.rows / total
-    explained = start.position[1:] @ start.position[1:] / total / (share * (1 - share))
-    position = start.position / variance
-    at_the_mean = np.log(share / (1 - share)) + explained * (share - 0.5) / variance
-    position[0] = at_the_mean / intercept_coordinate
-    return position
+def _harm(escapes: Array, move: Floats) -> float:
+    """The furthest that a row moves in a direction in which it cannot gain for ever."""
+    return float(np.where(escapes, -escapes * move, np.abs(move)).max())
 
 
 def _cross_products(coordinates: Floats, weights: Floats) -> Floats:

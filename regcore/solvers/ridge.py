@@ -1,29 +1,30 @@
 """Ridge regression. One decomposition serves every penalty and exact leave-one-out."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
 
 from regcore.solvers.factorisation import Factorisation
-from regcore.solvers.fit import Fit, Path, coefficients_at
 from regcore.solvers.least_squares import least_squares
 from regcore.solvers.penalised import PATH_LENGTH, Penalised
+from regcore.solvers.solution import Path, Solution, coefficients_at
 
 
-def ridge(factorisation: Factorisation, penalty: float | None, *, standardize: bool) -> Fit:
+def ridge(
+    factorisation: Factorisation, penalty: float | None, *, standardize: bool
+) -> tuple[Solution, float, Callable[[], Path]]:
+    """With the penalty, and a way to the path, which a given penalty does not need."""
     problem = Penalised(factorisation, standardize)
     path = cache(partial(_path, problem))
     if penalty is None:
         penalty = float(path().penalties[np.nanargmin(path().cv_rmse)])
     if penalty == 0:
-        return replace(least_squares(factorisation), penalty=0.0, path=path)
+        return least_squares(factorisation), 0.0, path
     basis, triangle = problem.shrunk_basis(np.ones(len(problem.rows), bool), penalty)
     position = triangle[:, -1] / problem.y_scale
-    coefficients = coefficients_at(basis, position, problem.offset)
-    return Fit(
-        factorisation, basis, position, problem.offset, coefficients, penalty=penalty, path=path
-    )
+    coefficients = coefficients_at(basis, position, problem.y_centre)
+    return Solution(factorisation, basis, position, problem.y_centre, coefficients), penalty, path
 
 
 def _path(problem: Penalised) -> Path:
@@ -50,7 +51,10 @@ def _path(problem: Penalised) -> Path:
     if skip:
         rotation[:, 0] = -(rotation @ triangle[0]) / triangle[0, 0]
     ones = np.ones((PATH_LENGTH, 1))
-    to_residuals, to_slack = np.hstack([-components, ones]), np.hstack([-inverses, ones])
+    to_residuals, to_one_minus_leverage = (
+        np.hstack([-components, ones]),
+        np.hstack([-inverses, ones]),
+    )
     squares = np.zeros(PATH_LENGTH)
     for _, block in factorisation.centring.blocks(factorisation.data, weights):
         scores = rotation @ block
@@ -58,7 +62,7 @@ def _path(problem: Penalised) -> Path:
         scores *= scores
         scores[-1] = 1 - skip * block[0] ** 2 / factorisation.total_weight
         with np.errstate(divide="ignore", invalid="ignore"):
-            errors /= to_slack @ scores  # one minus the leverage
+            errors /= to_one_minus_leverage @ scores
         squares += np.vecdot(errors, errors)
     cv_rmse = np.sqrt(squares / factorisation.total_weight) / problem.y_scale
     return Path(penalties, cv_rmse, problem.to_units(directions @ components.T))

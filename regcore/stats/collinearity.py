@@ -5,37 +5,38 @@ from typing import NamedTuple
 import numpy as np
 
 from regcore.arrays import Floats
-from regcore.design.terms import Term
 from regcore.solvers.factorisation import triangle_of
 from regcore.stats.model import Model
+from regcore.terms.factors import Term
 
 HIGH_INFLATION = 10.0
 
 
-class Tangle(NamedTuple):
+class CollinearGroup(NamedTuple):
     terms: tuple[Term, ...]
     inflation: float  # the largest variance inflation factor
     moves: Floats  # how far each term usually moves when the first rises by 1
 
 
-def tangles(model: Model) -> tuple[float, list[Tangle]]:
+def collinear_groups(model: Model) -> tuple[float, list[CollinearGroup]]:
     """The largest inflation, and the groups above the limit.
 
     Only plain numbers count: powers, products and a category's levels overlap by construction.
     """
-    design, factorisation = model.design, model.fit.factorisation
-    skip, redundant = int(design.options.intercept), factorisation.independent.null
+    factorisation = model.solution.factorisation
+    skip, aliased = int(factorisation.intercept), factorisation.independent.null
     plain = [
-        (index, column.term)
-        for index, column in enumerate(design.encoding.columns)
-        if len(column.parts) == 1
-        and column.parts[0].level is None
-        and column.term.factors[0].power == 1
-        and index + skip not in redundant
+        (index, term)
+        for index, (term, parts) in enumerate(model.design.encoding.coefficients)
+        if len(parts) == 1
+        and parts[0].variable is model.design.encoding.variables[term.factors[0]]
+        and parts[0].code is None
+        and term.factors[0].power == 1
+        and index not in aliased
     ]
     if len(plain) < 2:
         return 1.0, []
-    indices = np.array([index for index, _ in plain])
+    indices = np.array([index for index, _ in plain]) - skip
     columns = factorisation.triangle[skip:, indices + skip]
     lengths = factorisation.lengths[indices]
     inverse = np.linalg.inv(triangle_of(columns / lengths))
@@ -54,5 +55,5 @@ def tangles(model: Model) -> tuple[float, list[Tangle]]:
             units /= np.abs(units[:, 0]).max()
             moves = units[:, 0] @ units / (units[:, 0] @ units[:, 0])
             terms = tuple(plain[member][1] for member in np.flatnonzero(members))
-            groups.append(Tangle(terms, float(inflation[worst]), moves))
+            groups.append(CollinearGroup(terms, float(inflation[worst]), moves))
     return float(inflation.max()), groups

@@ -1,65 +1,126 @@
-"""Standard errors that allow for unequal spread, clusters or serial correlation."""
+"""The coefficients' covariance: classic, or allowing for unequal spread, clusters or runs.
+
+In orthonormal coordinates a sandwich has no bread: it is the scores' cross products.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
+from regcore import limits
 from regcore.arrays import Floats
-from regcore.design.build import Design
+from regcore.design.design import Design
 from regcore.errors import FitError
-from regcore.solvers.fit import Fit
-from regcore.stats.ordering import time_order
+from regcore.methods.fit import Fit
+from regcore.wording import row_listing
 
 
-def cluster_count(design: Design) -> int:
-    name = design.options.se.cluster
-    clusters = len(np.unique(design.inputs[name]))
-    if clusters < 2:
-        raise FitError(
-            f'"{name}" has one value in the usable rows, and clustering needs at least two; '
-            "choose another column, or se=hc3."
-        )
-    return clusters
+class Covariance(NamedTuple):
+    root: Floats  # R, where R R' is the covariance of the solution's position; NaN if there is none
+    df: float  # of the t distribution behind tests and intervals; infinite for the normal
+    note: str = ""  # how it differs from the classic one
+    why_not: str = ""
+    allows_for_runs: bool = False
+    clusters: int = 0
+
+    @property
+    def is_classic(self) -> bool:
+        return not self.note
 
 
-def newey_west_lags(design: Design) -> int:
-    asked, rows = design.options.se.lags, design.matrix.rows
-    return int(4 * (rows / 100) ** (2 / 9)) if asked is None else asked
+def covariance_of(design: Design, fit: Fit) -> Covariance:
+    return _KINDS[design.options.se.kind](design, fit)
 
 
-def covariance_root(design: Design, fit: Fit, residuals: Floats, slack: Floats) -> Floats:
-    """In orthonormal coordinates a sandwich has no bread: it is the scores' cross products."""
-    se, rows = design.options.se, design.matrix.rows
-    scaled = residuals / fit.sigma * (1.0 if design.weights is None else design.weights)
-    if se.kind == "hc3":
-        if np.isnan(slack).any():
-            return np.full((fit.rank, fit.rank), np.nan)
-        products = np.zeros((fit.rank, fit.rank))
-        for span, block in fit.basis.coordinates(design.matrix):
-            scores = block * (scaled[span] / slack[span])
-            products += scores @ scores.T
-    else:
-        scores = fit.basis.all_coordinates(design.matrix)
-        scores *= scaled
-        if se.kind == "cluster":
-            clusters = cluster_count(design)
-            codes = np.unique(design.inputs[se.cluster], return_inverse=True)[1]
-            sums = np.array([np.bincount(codes, row) for row in scores])
-            products = sums @ sums.T * (clusters / (clusters - 1) * (rows - 1) / (rows - fit.rank))
-        else:
-            products = _bartlett(design, scores)
-    values, vectors = np.linalg.eigh(products)
+def _classic(design: Design, fit: Fit) -> Covariance:
+    return Covariance(np.eye(fit.solution.rank) * fit.sigma, fit.df)
+
+
+def _sandwich(fit: Fit, filling: Callable[[Floats], Floats]) -> Floats:
+    """`filling` is given what each row's coordinates are multiplied by to make its score."""
+    if not fit.sigma > 0:
+        return np.eye(fit.solution.rank) * fit.sigma
+    weights = 1.0 if fit.working_weights is None else fit.working_weights
+    values, vectors = np.linalg.eigh(filling(fit.working_residuals / fit.sigma * weights))
     root: Floats = fit.sigma * vectors * np.sqrt(np.where(values > 1e-14 * values[-1], values, 0))
     return root
 
 
-def _bartlett(design: Design, scores: Floats) -> Floats:
+def _scores(fit: Fit, multiples: Floats) -> Floats:
+    scores = fit.solution.basis.all_coordinates(fit.matrix)
+    scores *= multiples
+    return scores
+
+
+def _hc3(design: Design, fit: Fit) -> Covariance:
+    note, rank = "Standard errors allow for unequal spread (HC3).", fit.solution.rank
+    if fit.sigma > 0 and fit.fits_itself.any():
+        rows = row_listing(design.row_numbers[fit.fits_itself].tolist())
+        why_not = (
+            f"HC3 errors are undefined, because a coefficient rests on one row alone ({rows}); "
+            "leave it out, or use se=classic."
+        )
+        return Covariance(np.full((rank, rank), np.nan), fit.df, note, why_not)
+
+    def filling(multiples: Floats) -> Floats:
+        products = np.zeros((rank, rank))
+        for span, block in fit.solution.basis.coordinates(fit.matrix):
+            scores = block * (multiples[span] / fit.one_minus_leverage[span])
+            products += scores @ scores.T
+        return products
+
+    return Covariance(_sandwich(fit, filling), fit.df, note)
+
+
+def _clustered(design: Design, fit: Fit) -> Covariance:
+    name = design.options.se.cluster
+    values, codes = np.unique(design.inputs[name], return_inverse=True)
+    if (clusters := len(values)) < 2:
+        raise FitError(
+            f'"{name}" has one value in the usable rows, and clustering needs at least two; '
+            "choose another column, or se=hc3."
+        )
+
+    def filling(multiples: Floats) -> Floats:
+        sums = np.array([np.bincount(codes, row) for row in _scores(fit, multiples)])
+        correction = clusters / (clusters - 1) * (fit.rows - 1) / (fit.rows - fit.solution.rank)
+        products: Floats = sums @ sums.T * correction
+        return products
+
+    note = f'Standard errors allow for rows that share a "{name}" (CR1).'
+    root = _sandwich(fit, filling)
+    return Covariance(root, clusters - 1, note, allows_for_runs=True, clusters=clusters)
+
+
+def _newey_west(design: Design, fit: Fit) -> Covariance:
     """Bartlett's weights are those of a moving sum, so the cost does not grow with the lags."""
-    timeline = time_order(design)
-    window, rows = newey_west_lags(design) + 1, design.matrix.rows
-    if window > rows:
+    assert design.timeline
+    asked, timeline = design.options.se.lags, design.timeline.take(design.positions)
+    lags = int(4 * (fit.rows / 100) ** (2 / 9)) if asked is None else asked
+    if lags >= fit.rows:
         raise FitError(f"{design.options.se} asks for more lags than there are rows; use fewer.")
-    sums = np.zeros((len(scores), rows + window - 1))
-    for total, row in zip(sums, scores, strict=True):
-        total[:rows] = row[timeline[1]] if timeline else row
-        np.cumsum(total, out=total)
-        total[window:] = total[window:] - total[:-window]
-    return sums @ sums.T / window
+    # The series stand too far apart to reach each other, as does a row whose time is unknown.
+    order = np.concatenate([timeline.order, np.setdiff1d(np.arange(fit.rows), timeline.order)])
+    steps = np.full(fit.rows, lags + 1)
+    steps[1 : len(timeline.order)][timeline.continues] = 1
+    places = np.cumsum(steps) - steps[0]
+
+    def filling(multiples: Floats) -> Floats:
+        length = int(places[-1]) + lags + 1
+        limits.check(length * fit.solution.rank, limits.CELLS, "lagged cells", "use fewer lags")
+        sums = np.zeros((fit.solution.rank, length))
+        for total, row in zip(sums, _scores(fit, multiples), strict=True):
+            total[places] = row[order]
+            np.cumsum(total, out=total)
+            total[lags + 1 :] = total[lags + 1 :] - total[: -lags - 1]
+        return sums @ sums.T / (lags + 1)
+
+    note = (
+        f"Standard errors allow for serial correlation in order of {timeline} "
+        f"(Newey-West, {lags} lags)."
+    )
+    return Covariance(_sandwich(fit, filling), fit.df, note, allows_for_runs=True)
+
+
+_KINDS = {"classic": _classic, "hc3": _hc3, "cluster": _clustered, "hac": _newey_west}

@@ -3,20 +3,22 @@
 Working from predictions, not coefficients, keeps this right for products, powers and logarithms.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from math import nan
 from typing import NamedTuple
 
 import numpy as np
 
-from regcore.arrays import Bools, Floats, Ints
-from regcore.design.encoding import Inputs
-from regcore.design.variables import has_domain
+from regcore.arrays import Floats, Ints
+from regcore.design.design import Design
+from regcore.stats.aliasing import is_determined, partners
 from regcore.stats.model import Model
 from regcore.stats.prediction import expectation
-from regcore.stats.redundancy import dependencies, is_determined, partners
+from regcore.terms.factors import Term
+from regcore.terms.function import Shape
+from regcore.terms.variables import Inputs
 
-Change = Mapping[str, Floats | float]  # new values for some columns
+Change = Mapping[str, Floats | float]  # new values for some variables, by key
 
 _MOST_ROWS = 50_000  # to average chances over; enough for the three digits of a sentence
 
@@ -32,127 +34,130 @@ class Effect(NamedTuple):
 
 
 def _with_interval(model: Model, estimate: float, gradient: Floats) -> Effect:
-    """An estimate with its interval, given its gradient in the fit's coordinates."""
-    if model.method.is_penalised:
+    """An estimate with its interval, given its gradient in the solution's coordinates."""
+    if not model.fit.has_covariance:
         return Effect(estimate)
-    margin = model.critical * float(np.hypot.reduce(gradient @ model.covariance_root))
+    margin = model.critical * float(np.hypot.reduce(gradient @ model.covariance.root))
     return Effect(estimate, estimate - margin, estimate + margin)
 
 
 def combination(model: Model, multiples: Mapping[int, float]) -> Effect:
     """A weighted sum of some coefficients, given by their indices."""
-    fit, indices, weights = model.fit, list(multiples), np.array(list(multiples.values()))
-    estimate = float(weights @ fit.coefficients[indices])
-    return _with_interval(model, estimate, weights @ fit.basis.to_coefficients[indices])
+    indices, weights = list(multiples), np.array(list(multiples.values()))
+    estimate = float(weights @ model.solution.coefficients[indices])
+    return _with_interval(model, estimate, weights @ model.solution.basis.to_coefficients[indices])
+
+
+def bends(design: Design, keys: Collection[str], rows: Inputs | None = None) -> list[Term]:
+    """The terms that follow these variables along a curve."""
+    given = rows or design.driver_values
+    return [t for t in design.terms if design.encoding.shapes(t, keys, given) - {Shape.STRAIGHT}]
 
 
 def contrast(
-    model: Model, before: Change, after: Change, *, in_units: bool, per: Floats | float = 1.0
+    model: Model,
+    before: Change,
+    after: Change,
+    *,
+    in_units: bool,
+    per: Floats | float = 1.0,
+    rows: Inputs | None = None,
 ) -> Effect:
     """The average difference between two versions of the fitted rows, each divided by `per`.
 
     `in_units` gives it in the outcome's own units or as a probability, not on the fitted scale.
+    `rows` has the values that stay as they are: by default, the other drivers'.
     """
-    design, fit = model.design, model.fit
-    is_curved = _is_curved(model, in_units)
-    inputs = {name: design.inputs[name] for name in design.spec.drivers}
-    weights = np.broadcast_to(model.weights, model.rows)
-    versions = [_changed(inputs, change) for change in (before, after)]
-    valid = np.logical_and(*(_is_defined(model, version) for version in versions))
+    encoding, solution = model.design.encoding, model.solution
+    rows = rows or model.design.driver_values
+    is_curved = in_units and model.design.response.link.is_curved
+    versions = [_changed(rows, change) for change in (before, after)]
+    valid = np.ones(model.rows, bool)
+    for variable in encoding.variables.values():
+        if variable.may_be_undefined and any(variable.shapes(key, rows) for key in after):
+            valid &= ~np.isnan(variable.evaluate(versions[0]) + variable.evaluate(versions[1]))
     if not valid.any():
         return Effect()
+    touched = [term for term in model.design.terms if encoding.shapes(term, after, rows)]
     keep: slice | Ints = slice(None) if valid.all() else np.flatnonzero(valid)
-    if not is_curved and _is_same_for_every_row(model, before, after):
+    if not is_curved and _is_same_for_every_row(model, touched, before, after):
         keep = valid.argmax(0, keepdims=True)
-    elif model.is_logistic and valid.sum() > _MOST_ROWS:
+    elif model.fit.family.has_event and valid.sum() > _MOST_ROWS:
         sample = np.random.default_rng(0).choice(np.flatnonzero(valid), _MOST_ROWS, replace=False)
         keep = np.sort(sample)
-    shares = weights[keep] / weights[keep].sum() / np.broadcast_to(per, model.rows)[keep]
+    weights = np.broadcast_to(model.fit.weights, model.rows)[keep]
+    shares = weights / weights.sum() / np.broadcast_to(per, model.rows)[keep]
 
     first, second = (
-        design.encoding.matrix({name: values[keep] for name, values in version.items()})
+        encoding.matrix({name: values[keep] for name, values in version.items()})
         for version in versions
     )
-    following = _following(model, after)
+    following = _following(model, touched)
     if not all(is_determined(model, matrix, following).all() for matrix in (first, second)):
         return Effect()
-    basis = fit.basis
+    basis = solution.basis
     if not is_curved:
         gradient = basis.weighted_sum(second, shares) - basis.weighted_sum(first, shares)
-        return _with_interval(model, float(gradient @ fit.position), gradient)
-    old, new = (
-        expectation(model, basis.values(m, fit.position) + fit.offset) for m in (first, second)
-    )
+        return _with_interval(model, float(gradient @ solution.position), gradient)
+    old, new = (expectation(model, solution.linear_predictor(m)) for m in (first, second))
     gradient = basis.weighted_sum(second, shares * new.slope)
     gradient -= basis.weighted_sum(first, shares * old.slope)
     return _with_interval(model, float((new.mean - old.mean) @ shares), gradient)
 
 
-def slope(model: Model, name: str, *, in_units: bool, at: Change | None = None) -> Effect:
-    """The average marginal effect of a column of numbers or dates, with others held `at`."""
-    design, at = model.design, at or {}
-    values = at.get(name, design.inputs[name])
-    factors = [f for term in design.terms for f in term.factors if f.column == name]
-    is_straight = all(f.power == 1 and f.function in ("", "trend") for f in factors)
-    if is_straight and not (_is_curved(model, in_units) or dependencies(model)):
-        values = float(np.ravel(values)[0])  # any one value gives the same slope
-    step: Floats | float = 1e-5 * float(np.ptp(design.inputs[name]))
-    if any(has_domain(factor) and factor.function != "trend" for factor in factors):
-        step = np.where(values == 0, nan, 1e-5 * np.abs(values))  # a root has no slope at 0
-    lower, upper = values - step, values + step
-    if not np.any(upper > lower):
+def slope(
+    model: Model,
+    keys: Sequence[str],
+    *,
+    in_units: bool,
+    at: Change,
+    rows: Inputs | None = None,
+) -> Effect:
+    """The average marginal effect of raising some variables together, with others held `at`."""
+    design, rows = model.design, rows or model.design.driver_values
+    values = {key: at.get(key, rows[key]) for key in keys}
+    step: Floats | float = 1e-5 * float(np.ptp(rows[keys[0]]))
+    if any(
+        v.shapes(k, rows) - {Shape.STRAIGHT}
+        for v in design.encoding.variables.values()
+        for k in keys
+    ):
+        # Small beside each value, so that it stays where a logarithm or a root is defined.
+        least = np.abs(rows[keys[0]][rows[keys[0]] != 0]).min(initial=np.inf)
+        sizes = [np.where(each == 0, least, np.abs(each)) for each in values.values()]
+        step = 1e-5 * np.min(np.broadcast_arrays(*sizes), axis=0)
+    elif not (
+        bends(design, keys, rows)
+        or model.fit.dependencies
+        or (in_units and design.response.link.is_curved)
+    ):
+        values = {key: float(np.ravel(each)[0]) for key, each in values.items()}  # any will do
+    if not (np.isfinite(step).all() and np.all(step > 0)):
         return Effect()
-    before, after = {**at, name: lower}, {**at, name: upper}
-    return contrast(model, before, after, in_units=in_units, per=upper - lower)
+    before, after = ({key: each + side * step for key, each in values.items()} for side in (-1, 1))
+    per = after[keys[0]] - before[keys[0]]
+    if not np.all(per > 0):
+        return Effect()
+    return contrast(model, {**at, **before}, {**at, **after}, in_units=in_units, per=per, rows=rows)
 
 
-def slope_in_proportion(model: Model, name: str) -> Effect:
-    """The return on one more unit, spread over the rows in proportion to what each has."""
-    values = model.design.inputs[name]
-    if values.min() < 0 or not values.any():
-        return slope(model, name, in_units=True)
-    before, after = {name: values * (1 - 1e-5)}, {name: values * (1 + 1e-5)}
-    return contrast(model, before, after, in_units=True).times(1 / (2e-5 * model.mean(values)))
-
-
-def _is_curved(model: Model, in_units: bool) -> bool:
-    return in_units and (model.is_logistic or bool(model.design.outcome.factor.function))
-
-
-def _following(model: Model, change: Change) -> set[int]:
+def _following(model: Model, touched: Collection[Term]) -> set[int]:
     """Other terms that have no estimate because they are totals, and so move with their parts."""
-    design, null = model.design, dependencies(model)
-    others = (term for term in design.terms if null and change.keys().isdisjoint(term.columns))
+    aliased = model.fit.dependencies
     return {
         index
-        for index, *more in (design.coefficients_of(term).tolist() for term in others)
-        if not more and index in null and (partners(model, index)[1] > 0).all()
+        for term, (index, *more) in (model.design.encoding.positions.items() if aliased else ())
+        if not more and index in aliased and term not in touched
+        if (partners(model, index)[1] > 0).all()
     }
 
 
-def _changed(inputs: Inputs, change: Change) -> Inputs:
-    return {
-        name: np.broadcast_to(change.get(name, values), len(values))
-        for name, values in inputs.items()
-    }
+def _changed(rows: Inputs, change: Change) -> Inputs:
+    return {key: np.broadcast_to(change.get(key, each), len(each)) for key, each in rows.items()}
 
 
-def _is_defined(model: Model, inputs: Inputs) -> Bools:
-    defined = np.ones(model.rows, bool)
-    for variable in model.design.encoding.variables.values():
-        if has_domain(variable.factor):
-            defined &= np.isfinite(variable.evaluate(inputs[variable.column.name]))
-    return defined
-
-
-def _is_same_for_every_row(model: Model, before: Change, after: Change) -> bool:
-    varying = {name for change in (before, after) for name in change if np.ndim(change[name])}
-    for term in model.design.terms:
-        if not after.keys().isdisjoint(term.columns):
-            if not after.keys() >= set(term.columns):
-                return False
-            factor = term.factors[0]
-            is_linear = len(term.factors) == 1 and factor.power == 1 and not has_domain(factor)
-            if varying.intersection(term.columns) and not is_linear:
-                return False
-    return True
+def _is_same_for_every_row(model: Model, terms: list[Term], before: Change, after: Change) -> bool:
+    variables = model.design.encoding.variables
+    if any(np.ndim(value) for change in (before, after) for value in change.values()):
+        return False
+    return all(variables[factor].is_set_by(after) for term in terms for factor in term.factors)

@@ -1,40 +1,48 @@
-"""The levels of a category that are worth comparing."""
+"""The levels of a driver that are worth comparing."""
 
 import numpy as np
 
-from regcore.design.terms import CALENDAR, Term
-from regcore.design.variables import Variable
+from regcore.design.design import Design
+from regcore.design.encoding import Levels
 from regcore.stats.effects import contrast
 from regcore.stats.model import Model
+from regcore.terms.function import Shape
+from regcore.terms.variables import Variable
 
 MOST_LEVELS_TRIED = 25
 _FEWEST_ROWS = 10  # the highest and lowest levels would otherwise be the rarest, by chance
 
 
-def coefficient_places(model: Model, variable: Variable) -> dict[int | None, int]:
-    """By level, where the variable is a term by itself."""
-    design = model.design
-    columns = design.encoding.positions.get(Term((variable.factor,)), [])
-    skip = design.options.intercept
-    return {design.encoding.columns[i].parts[0].level: i + skip for i in columns}
+def levels_of(design: Design, driver: Variable) -> Levels:
+    """The baseline first; for a cycle, the named places that the fitted rows come near."""
+    values = design.driver_values[driver.key]
+    if driver.rule.shape is Shape.CYCLE:
+        codes = np.array(driver.rule.codes)
+        return tuple(
+            codes[np.unique(np.searchsorted((codes[1:] + codes[:-1]) / 2, values))].tolist()
+        )
+    return design.encoding.levels.get(driver) or tuple(np.unique(values).tolist())
 
 
-def extreme_levels(model: Model, variable: Variable) -> tuple[int, int]:
+def extreme_levels(model: Model, driver: Variable) -> tuple[float, float]:
     """The lowest and the highest, among those that are not rare."""
-    design, name, codes = model.design, variable.column.name, variable.codes
-    estimates = np.zeros(len(codes))
-    in_product = any(len(t.factors) > 1 and variable.factor in t.factors for t in design.terms)
-    if in_product and len(codes) <= MOST_LEVELS_TRIED and variable.factor.function not in CALENDAR:
-        estimates[1:] = [
-            contrast(model, {name: codes[0]}, {name: code}, in_units=False).estimate
-            for code in codes[1:]
-        ]
-    else:
-        for level, index in coefficient_places(model, variable).items():
-            estimates[level] = model.fit.coefficients[index]
-    present, counts = np.unique(variable.evaluate(design.inputs[name]), return_counts=True)
-    is_rare = counts[np.searchsorted(present, codes)] < min(_FEWEST_ROWS, np.median(counts) / 2)
-    estimates[is_rare] = np.nan
+    design, encoding, key = model.design, model.design.encoding, driver.key
+    codes = levels_of(design, driver)
+    alone = {
+        coefficient.parts[0].code: estimate
+        for coefficient, estimate in zip(
+            encoding.coefficients, model.solution.coefficients, strict=True
+        )
+        if len(coefficient.parts) == 1 and coefficient.parts[0].variable is driver
+    }
+    estimates = np.array([alone.get(code, 0.0) for code in codes])
+    if len(codes) <= MOST_LEVELS_TRIED and (not alone or len(encoding.terms_of[driver]) > 1):
+        changes = (contrast(model, {key: codes[0]}, {key: code}, in_units=False) for code in codes)
+        estimates = np.array([change.estimate for change in changes])
+    if driver.rule.shape is Shape.CATEGORIES:
+        present, counts = np.unique(design.driver_values[key], return_counts=True)
+        is_rare = counts[np.searchsorted(present, codes)] < min(_FEWEST_ROWS, np.median(counts) / 2)
+        estimates[is_rare] = np.nan
     if not np.nan_to_num(estimates).any() or np.nanmin(estimates) == np.nanmax(estimates):
-        return 0, len(codes) - 1
-    return int(np.nanargmin(estimates)), int(np.nanargmax(estimates))
+        return codes[0], codes[-1]
+    return codes[int(np.nanargmin(estimates))], codes[int(np.nanargmax(estimates))]

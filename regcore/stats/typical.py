@@ -3,27 +3,17 @@
 import numpy as np
 
 from regcore.data.dataset import Kind
-from regcore.design.build import Design
-
-
-def is_category(design: Design, name: str) -> bool:
-    """Whether only the values that the fitted rows have in this column can be predicted."""
-    variables = design.encoding.variables.values()
-    is_dated = design.columns[name].kind is Kind.DATE
-    return any(
-        v.levels and v.column.name == name and (not is_dated or v.factor.function == "category")
-        for v in variables
-    )
+from regcore.design.design import Design
 
 
 def typical_values(design: Design) -> dict[str, float]:
-    """For each driver: the commonest category, the latest date, or the middle number."""
+    """For each dial: the commonest category, the latest time, or the middle number."""
     typical = {}
-    for name in design.spec.drivers:
-        values = design.inputs[name]
-        if design.columns[name].kind is Kind.DATE:
+    for each in design.spec.inputs:
+        values = design.inputs[name := each.name]
+        if design.columns[name].kind is Kind.DATE or not each.header:
             typical[name] = float(values.max())
-        elif is_category(design, name):
+        elif design.is_listed(name):
             levels, counts = np.unique(values, return_counts=True)
             typical[name] = float(levels[counts.argmax()])
         else:

@@ -5,7 +5,7 @@ import statsmodels.formula.api as smf
 
 import regcore
 from regcore.design.spec import ModelSpec
-from regcore.design.terms import Factor, Term
+from regcore.terms.factors import Factor, Term
 from tests.oracles import sales
 
 FRAME = sales(200, blanks=False).assign(
@@ -69,7 +69,7 @@ def test_coefficients_are_named_and_ordered_as_written():
     ],
 )
 def test_any_header_can_be_written_and_is_never_evaluated(header):
-    spec = ModelSpec(Factor("y"), (Term((Factor(header),)),))
+    spec = ModelSpec(Factor.of("y"), (Term((Factor.of(header),)),))
     assert ModelSpec.parse(spec.model_text) == spec
     table = regcore.fit({header: [1, 2, 4], "y": [3, 5, 9]}, spec.model_text).table("coefficients")
     assert table["estimate"] == pytest.approx([1, 2])
@@ -90,16 +90,16 @@ def test_a_header_with_a_unit_needs_no_brackets():
         ("y = a + regoin", 'character 9.*no column "regoin".*did you mean "region"'),
         ("y = a +", "At the end.*header is needed"),
         ("a + b", 'character 3.*the outcome, then "="'),
-        ("y = a - b", "cannot subtract"),
+        ("y = a - b", r"To calculate, write \(a - b\)"),
         ("y = 2*a", r"needs brackets, as in \[2\]"),
         ("y = 0 + a", "intercept=no"),
         ("y = [a", '"]" is missing'),
         ("y = ln(a", r'"\)"'),
-        ("y = (a + b)*w", "character 5"),
+        ("y = (a + )*w", "character 10"),
         ("y = a^b", "a number is needed"),
         ("y = a^99", "at most 20"),
         ("y = poly(a, 2.5)", "whole number"),
-        ("y = ln(sqrt(a))", "inside another"),
+        ("y = ln(a) - b", "inside parentheses"),
         ("month(day) = a", "the outcome must be"),
         ("y = a + y", "both the outcome and a driver"),
         ("region = a", "is text.*column of numbers"),

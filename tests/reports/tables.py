@@ -76,5 +76,12 @@ MODELS = {
     "robust": (f"Sales = {MIXED}", "method=robust"),
     "logistic": (f"Bought = {MIXED} + Price^2", "method=logistic; grid=Price, Region"),
     "logistic line": ("Bought = Ads", "method=logistic; weights=Weight"),
+    "arithmetic": (
+        "Sales = (Ads / Price) + ln(Ads + 1) + (Price >= 5 and Region = North)*Promo",
+        "",
+    ),
+    "ratio as outcome": ("ln(Sales / Weight) = (-Price ^ 2 + 1%) + (Day - 2023-01-01)", ""),
+    "bands": ("Sales = bands(Price, 4, 7) + bands(Ads) + bands(Price, 4, 7)*Promo", "grid=Ads"),
+    "waves": ("Sales = season(Day) + season(Day)*Promo + Price", ""),
     "straight chance": ("Bought = Ads + Region", ""),
 }

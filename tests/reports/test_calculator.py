@@ -9,7 +9,7 @@ import pytest
 
 import regcore
 from regcore.reports.excel import write_excel_report
-from regcore.reports.excel.calculator import prediction, write_calculator
+from regcore.reports.excel.calculator import prediction, write_calculators
 from regcore.reports.excel.cells import put
 from regcore.results.forecast import UNDETERMINED
 from tests.reports.programs import needs_libreoffice, recalculated
@@ -60,7 +60,7 @@ def typed_in(book, case):
 
 def calculator(analysis, case):
     book = openpyxl.Workbook()
-    write_calculator(book, analysis.model)
+    write_calculators(book, {"": analysis.model})
     return typed_in(book, case)
 
 
@@ -70,7 +70,7 @@ def shown(book):
 
 def forecast(analysis, case):
     [row] = analysis.predict(pd.DataFrame([case])).records()
-    kind = "mean_" * analysis.model.is_logistic
+    kind = "mean_" * analysis.model.fit.family.has_event
     return pytest.approx([row["prediction"], row[f"{kind}low"], row[f"{kind}high"]], rel=1e-9)
 
 
@@ -146,8 +146,8 @@ def test_it_uses_only_functions_that_every_excel_has(analyses):
         if cell.data_type == "f"
     )
     used = {name for text in formulas for name in re.findall(r"([A-Z][A-Z0-9.]*)\(", text)}
-    in_excel_2007 = """ABS DATE EXACT EXP IF IFERROR INDEX INT ISERROR ISNUMBER LN LOG10 LOWER
-        MATCH MAX MIN MOD MONTH N NA OR POWER ROW SQRT SUMPRODUCT SUMSQ TRIM TRUE"""
+    in_excel_2007 = """ABS AND COS EXACT EXP IF IFERROR INDEX INT ISERROR ISNUMBER LN LOG10 LOWER
+        MATCH MAX MIN MOD MONTH N NA OR PI POWER ROW SIN SQRT SUMPRODUCT SUMSQ TRIM TRUE"""
     assert used == set(in_excel_2007.split())
 
 

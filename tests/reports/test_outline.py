@@ -62,7 +62,7 @@ def test_a_forecast_shows_its_drivers_and_why_a_row_is_empty():
         "High 95%",
         "Note",
     ]
-    assert columns["Region"] == ["West", "", "North"]
+    assert columns["Region"] == ["West", "Moon", "North"]
     assert "Moon" in columns["Note"][1]
     expected = smf.ols("Sales ~ Price + Ads + Region", SHOP).fit().predict(new.iloc[[0, 2]])
     assert table["prediction"][[0, 2]] == pytest.approx(expected.to_numpy())

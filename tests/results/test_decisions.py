@@ -11,7 +11,6 @@ import statsmodels.formula.api as smf
 import regcore
 from regcore.design.spec import ModelSpec
 from regcore.results.comparison import compare
-from regcore.stats import shares
 from tests.oracles import MODEL, sales
 from tests.shared import DATA, needs_shared, shared_json
 
@@ -81,7 +80,7 @@ def test_sampled_shares_are_repeatable_and_near_the_exact_ones(monkeypatch):
     assert by_term(regcore.fit(frame[frame.columns[::-1]], "y").table("drivers")) == pytest.approx(
         sampled
     )
-    monkeypatch.setattr(shares, "MOST_EXACT_TERMS", 16)
+    monkeypatch.setattr("regcore.stats.shapley.MOST_EXACT_TERMS", 16)
     assert sampled == pytest.approx(by_term(regcore.fit(frame).table("drivers")), abs=0.003)
 
 

@@ -53,7 +53,7 @@ def test_large_problems_get_the_precision_that_they_need(closeness, least, is_re
     analysis = regcore.fit(data)
     columns = [[Fraction(1)] * len(a), *([Fraction(v) for v in data[name]] for name in "abc")]
     assert_exact(analysis.table("coefficients"), columns, data["y"], least)
-    assert (analysis.model.fit.basis.correction is not None) == is_refined
+    assert (analysis.model.solution.basis.correction is not None) == is_refined
 
 
 def test_weights_keep_the_precision():

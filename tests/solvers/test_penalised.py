@@ -93,7 +93,7 @@ def test_lasso_and_elastic_net_agree_with_scikit_learn(
 def test_cross_validation_agrees_with_scikit_learn_on_the_same_folds(weighted, mix):
     x, y, weights, _ = prepared(weighted, standardize=True)
     ours = fitted(weighted, method="elastic", mix=mix)
-    fold_of_row, path = assign_folds(ours.model.fit.factorisation), ours.table("path")
+    fold_of_row, path = assign_folds(ours.model.solution.factorisation), ours.table("path")
     tests = [np.flatnonzero(fold_of_row == fold) for fold in set(fold_of_row)]
     folds = [(np.setdiff1d(np.arange(len(y)), test), test) for test in tests]
     oracle = ElasticNetCV(

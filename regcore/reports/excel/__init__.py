@@ -11,11 +11,11 @@ from regcore.design.cases import Cases
 from regcore.files import save
 from regcore.reports.blocks import Section, printable
 from regcore.reports.destination import FilePath, Sources, destination
-from regcore.reports.excel.calculator import write_calculator
+from regcore.reports.excel.calculator import write_calculators
 from regcore.reports.excel.calculator.steps import LISTS, WORKINGS
 from regcore.reports.excel.charts import ChartData
 from regcore.reports.excel.sections import write_section
-from regcore.reports.outline import Outline, outline_of
+from regcore.reports.outline import Outline, forecasting_models, outline_of
 from regcore.reports.views import without_blanks
 
 MOST_RESIDUALS = 2_000
@@ -43,8 +43,9 @@ def workbook_bytes(outline: Outline) -> bytes:
 
     answer, *middle, source = outline.sections
     write_section(book, answer, outline.title, outline.subtitle, chart_data)
-    write_calculator(book, outline.analysis.model)
-    for section in (*middle, _residuals(outline.analysis), source):
+    write_calculators(book, forecasting_models(outline.analysis))
+    residuals = [] if outline.analysis.fits else [_residuals(outline.analysis)]
+    for section in (*middle, *residuals, source):
         write_section(book, section, section.name, outline.title, chart_data)
     for name in _BEHIND_THE_SCENES:
         book.move_sheet(name, len(book.sheetnames))
@@ -62,6 +63,5 @@ def _residuals(analysis: Analysis) -> Section:
         sizes = np.abs(table["residual"])
         rows = np.sort(np.argpartition(-sizes, MOST_RESIDUALS)[:MOST_RESIDUALS])
         title = f"The {MOST_RESIDUALS:,} rows furthest from the fit, of {len(table):,}"
-        columns = {key: column[rows] for key, column in table.columns.items()}
-        table = replace(table, title=title, columns=columns)
+        table = replace(table.take(rows), title=title)
     return Section("Residuals", (table,))

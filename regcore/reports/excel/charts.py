@@ -49,6 +49,7 @@ from regcore.results.charts.chart import (
     Rule,
     Scale,
 )
+from regcore.steps import step_from
 
 _COLOURS = {
     Role.DATA: "5B9FD0",
@@ -244,8 +245,7 @@ def _style_numbers(native: NumericAxis | TextAxis, axis: Axis, span: Floats) -> 
         native.scaling.logBase = 10
         native.scaling.min, native.scaling.max = 10 ** np.floor(span[0]), 10 ** np.ceil(span[1])
         return
-    steps = 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10])
-    native.majorUnit = step = float(steps[steps >= rough][0])
+    native.majorUnit = step = step_from(rough)
     native.scaling.min = float(np.floor(span[0] / step) * step)
     native.scaling.max = float(np.ceil(span[1] / step) * step)
 

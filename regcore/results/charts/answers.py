@@ -1,11 +1,14 @@
 """The charts that answer a question: the line, the top drivers, payback and the forecast."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
-from regcore.data.dataset import Kind
+from regcore.arrays import Floats
+from regcore.data.dataset import Column, Kind
 from regcore.design.cases import Cases, cases_from_inputs
+from regcore.design.design import Design
 from regcore.results.charts.chart import (
     Axis,
     Band,
@@ -21,13 +24,13 @@ from regcore.results.charts.chart import (
 from regcore.results.charts.effects import MOST_LINES, interval_layers
 from regcore.results.charts.fit import observed_shares
 from regcore.results.charts.residuals import column_axis, row_points
-from regcore.results.estimates import level_text
-from regcore.results.forecast import forecast_table
+from regcore.results.fields import level_text
+from regcore.results.forecast import is_unbounded
+from regcore.results.scale import scale_of
 from regcore.results.table import Table
 from regcore.stats.effects import Effect
 from regcore.stats.model import Model
-from regcore.stats.prediction import predict, to_units
-from regcore.stats.typical import is_category
+from regcore.stats.prediction import Predictions
 from regcore.wording import about
 
 _CURVE_POINTS = 150
@@ -35,54 +38,49 @@ _MOST_CASES = 24
 _VERDICT_ROLES = {"pays": Role.DATA, "does not pay": Role.ALERT, "cannot tell": Role.MUTED}
 
 
-def _outcome_axis(model: Model) -> Axis:
-    outcome = model.design.outcome
-    if model.is_logistic:
-        return Axis(f'Chance that {outcome.factor.column} is "{outcome.event}"', Scale.SHARE)
-    return Axis(outcome.factor.column)
-
-
 def line_chart(model: Model) -> Chart | None:
     """For a model with one driver, which is a number or a date."""
     design = model.design
-    name, *others = design.spec.drivers
+    name, *others = design.dials
     column, values = design.columns[name], design.inputs[name]
-    if others or column.kind is Kind.FLAG or is_category(design, name):
+    if others or column.kind is Kind.FLAG or design.is_listed(name):
         return None
     x = np.linspace(values.min(), values.max(), _CURVE_POINTS)
-    if any(variable.levels for variable in design.encoding.variables.values()):
+    if column.kind is Kind.DATE and design.encoding.levels:
         dates = np.unique(values)  # a calendar's steps need the real dates
         x = dates[:: len(dates) // 1_000 | 1]
-    forecast = forecast_table(model, cases_from_inputs(design, {name: x}))
-    if (known := np.isfinite(forecast["prediction"])).sum() < 2:
+    cases = cases_from_inputs(design, {name: x})
+    line = Predictions(model, cases)
+    centre, *around_cases = bounds = line.bounds()
+    if (known := line.is_determined & np.isfinite(bounds[0])).sum() < 2:
         return None
 
-    level, layers = level_text(model), list[Layer]()
-    line = predict(model, design.encoding.matrix({name: x[known]}))
+    x, level, layers = x[cases.usable][known], level_text(design.options), list[Layer]()
     around_line = line.linear + np.outer([-1, 1], model.critical * line.std_error)
-    around_line[:, np.isnan(forecast["mean_low"][known])] = np.nan
+    around_line[:, is_unbounded(line)] = np.nan
     for (low, high), label, role in (
-        ((forecast["low"][known], forecast["high"][known]), f"{level} of single cases", Role.MUTED),
-        (to_units(model, around_line), f"{level} interval of the line", Role.MODEL),
+        (around_cases, f"{level} of single cases", Role.MUTED),
+        (design.response.to_units(around_line), f"{level} interval of the line", Role.MODEL),
     ):
-        if np.isfinite([low, high]).all():
-            layers.append(Band(x[known], low, high, label=label, role=role))
-    if model.is_logistic:
+        if np.isfinite([low[known], high[known]]).all():
+            layers.append(Band(x, low[known], high[known], label=label, role=role))
+    if model.fit.family.has_event:
         layers.append(observed_shares(model, values))
         reading = (
             "The line is the predicted chance; the points are what happened in groups of rows."
         )
     else:
-        layers.append(row_points(model, values, model.design.actual))
+        layers.append(row_points(model, values, design.actual))
         reading = "Each point is a row, and the line is the model's prediction."
-    layers.append(Line(x[known], forecast["prediction"][known], label="Model", role=Role.MODEL))
-    title = f"{design.outcome.factor.column} against {name}"
-    return Chart(title, column_axis(column), _outcome_axis(model), tuple(layers), reading)
+    layers.append(Line(x, centre[known], label="Model", role=Role.MODEL))
+    axes = column_axis(column), scale_of(design.response).axis
+    return Chart(f"{design.response.name} against {name}", *axes, tuple(layers), reading)
 
 
 def drivers_chart(model: Model, drivers: Table) -> Chart | None:
-    """With a column's own terms, such as `Age` and `Age^2`, added up in one bar."""
-    names = {term.label: "*".join(term.columns) for term in model.design.terms}
+    """With a driver's own terms, such as `Age` and `Age^2`, added up in one bar."""
+    drivers_of = model.design.encoding.drivers_of
+    names = {t.label: "*".join(each.label for each in drivers_of(t)) for t in model.design.terms}
     totals = defaultdict[str, float](float)
     for label, share in zip(drivers["term"], drivers["share"], strict=True):
         totals[names.get(label, label)] += share
@@ -92,8 +90,8 @@ def drivers_chart(model: Model, drivers: Table) -> Chart | None:
     shares = [totals[name] for name in terms]
     if (rest := len(terms) - MOST_LINES + 1) > 1:
         terms[-rest:], shares[-rest:] = [f"{rest:,} others together"], [sum(shares[-rest:])]
-    outcome = model.design.outcome.factor.label
-    whole = f"the {'uncertainty about' if model.is_logistic else 'variation in'} {outcome}"
+    outcome = model.design.response.label
+    whole = f"the {'uncertainty about' if model.fit.family.has_event else 'variation in'} {outcome}"
     return Chart(
         drivers.title,
         Axis(f"Share of {whole}", Scale.SHARE),
@@ -114,14 +112,14 @@ def payback_chart(model: Model, payback: Table) -> Chart | None:
     break_even = float(payback["break_even"][0])
     rule = Rule(break_even, vertical=True, label="Break-even", role=Role.GUIDE)
     reading = (
-        f"Spending pays where the whole {level_text(model)} interval lies to the right of the "
-        f"dashed line, the break-even of {about(break_even)}."
+        f"Spending pays where the whole {level_text(model.design.options)} interval lies to the "
+        f"right of the dashed line, the break-even of {about(break_even)}."
     )
     if len(rows) < len(known):
         reading += f" These are the best {len(rows)} of {len(known):,}."
     return Chart(
         "What spending returns",
-        Axis(f"Extra {model.design.outcome.factor.column} for each 1 spent"),
+        Axis(f"Extra {model.design.response.name} for each 1 spent"),
         Axis("", Scale.CATEGORY, tuple(payback["term"][rows])),
         (rule, *interval_layers(effects, roles)),
         reading,
@@ -130,35 +128,45 @@ def payback_chart(model: Model, payback: Table) -> Chart | None:
 
 def forecast_chart(model: Model, cases: Cases, forecast: Table) -> Chart | None:
     """Beside the history where each row is a date of its own; else row by row, if they are few."""
-    design = model.design
-    low, high = ("mean_low", "mean_high") if model.is_logistic else ("low", "high")
+    design, scale = model.design, scale_of(model.design.response)
     known = np.isfinite(forecast["prediction"])
-    numbers = [forecast[key][known] for key in ("prediction", low, high)]
-    inputs = {name: values[known[cases.usable]] for name, values in cases.inputs.items()}
+    numbers = [forecast[key][known] for key in ("prediction", *scale.bounds)]
+    inputs = {name: cases.columns[name].values[known] for name in design.dials}
     rows = len(numbers[0])
-    label = f"Forecast with {level_text(model)} interval"
+    label = f"Forecast with {level_text(model.design.options)} interval"
     if not rows:
         return None
 
-    for name, dates in inputs.items():
-        column = design.columns[name]
-        is_series = column.kind is Kind.DATE and len(np.unique(dates)) == rows <= 400
-        if is_series and rows > 1 and not model.is_logistic:
-            history = row_points(model, design.inputs[name], model.design.actual)
+    for column, later in _times(design, cases):
+        dates = later[known]
+        is_series = 1 < len(np.unique(dates)) == rows <= 400 and not np.isnan(dates).any()
+        if is_series and model.fit.family.is_normal:
+            history = row_points(model, column.values[design.used], design.actual)
             layers = history, Intervals(dates, *numbers, label=label, role=Role.MODEL)
             reading = "The points are the rows so far, and each line is a forecast's range."
-            axes = column_axis(column), _outcome_axis(model)
+            axes = column_axis(column), scale.axis
             return Chart("Forecast beside the history", *axes, layers, reading)
     if not 1 < rows <= _MOST_CASES:
         return None
     names = [f"Row {number}" for number in cases.row_numbers[known]]
     for name, values in inputs.items():
         if design.columns[name].kind is Kind.TEXT and len(np.unique(values)) == rows:
-            names = [design.columns[name].label(value) for value in values]
+            names = [cases.columns[name].label(value) for value in values]
     return Chart(
         "Forecast by row",
-        _outcome_axis(model),
+        scale.axis,
         Axis("", Scale.CATEGORY, tuple(names)),
         (Intervals(np.arange(float(rows)), *numbers),),
-        f"Each row's prediction, with its {level_text(model)} interval.",
+        f"Each row's prediction, with its {level_text(model.design.options)} interval.",
     )
+
+
+def _times(design: Design, cases: Cases) -> Iterator[tuple[Column, Floats]]:
+    """Each column that may tell the time, with the cases' values."""
+    for each in design.spec.inputs:
+        if design.columns[each.name].kind is Kind.DATE or not each.header:
+            yield design.columns[each.name], cases.columns[each.name].values
+    if cases.timeline and design.timeline and len(cases.timeline.time) == 1:
+        [column], [later] = design.timeline.time, cases.timeline.time
+        if column.kind is not Kind.TEXT and not cases.timeline.series:
+            yield column, later.values

@@ -1,7 +1,6 @@
 """Which charts apply to a model. A chart that is added here appears in every front end."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +12,8 @@ from regcore.results.charts.answers import drivers_chart, forecast_chart, line_c
 from regcore.results.charts.chart import Chart
 from regcore.results.charts.effects import effects_chart
 from regcore.results.charts.residuals import against_fitted, residual_columns, residuals_against
-from regcore.results.table import Table
-from regcore.stats.checks import checks_of
+from regcore.results.drivers import drivers_table
+from regcore.results.payback import payback_table, why_no_payback
 from regcore.stats.model import Model
 
 __all__ = [
@@ -28,34 +27,36 @@ __all__ = [
 ]
 
 
-def answer_charts(model: Model, table: Callable[[str], Table]) -> dict[str, Chart]:
-    """Those that apply, in the order to show them. `table` gives the model's tables by key."""
+def answer_charts(model: Model) -> dict[str, Chart]:
+    """Those that apply, in the order to show them."""
     charts = {"line": line_chart(model)}
-    with suppress(ModelError):  # payback was not asked for
-        charts["payback"] = payback_chart(model, table("payback"))
+    if not why_no_payback(model.design):
+        charts["payback"] = payback_chart(model, model.once(payback_table))
     charts["effects"] = None if charts["line"] else model.once(effects_chart)
-    charts["drivers"] = drivers_chart(model, table("drivers"))
+    charts["drivers"] = drivers_chart(model, model.once(drivers_table))
     return {key: chart for key, chart in charts.items() if chart}
 
 
 def _date_column(model: Model) -> str:
     """The first column of dates, if there is one."""
     design = model.design
-    columns = (design.columns.get(n) or design.dataset.column(n) for n in residual_columns(model))
+    columns = (
+        design.frame.sources.get(n) or design.dataset.column(n) for n in residual_columns(model)
+    )
     return next((column.name for column in columns if column.kind is Kind.DATE), "")
 
 
 def _has_errors(model: Model) -> bool:
     """Whether there are residuals to judge, which an exact fit lacks."""
-    return bool(np.isfinite(checks_of(model).influence.standardized).sum() > 1)
+    return bool(np.isfinite(model.fit.influence.standardized).sum() > 1)
 
 
 def _has_continuous_errors(model: Model) -> bool:
-    return not model.is_logistic and _has_errors(model)
+    return model.fit.family.is_normal and _has_errors(model)
 
 
 def _has_path(model: Model) -> bool:
-    return model.fit.path is not None and bool(np.isfinite(model.fit.path().cv_rmse).any())
+    return model.fit.path is not None and bool(np.isfinite(model.fit.path.cv_rmse).any())
 
 
 class CheckChart(NamedTuple):
@@ -65,9 +66,11 @@ class CheckChart(NamedTuple):
 
 CHECK_CHARTS = {
     "fitted": CheckChart(against_fitted, lambda _: True),
-    "actual": CheckChart(fit.actual_against_predicted, lambda model: not model.is_logistic),
-    "calibration": CheckChart(fit.calibration, lambda model: model.is_logistic),
-    "gains": CheckChart(fit.gains, lambda model: model.is_logistic),
+    "actual": CheckChart(
+        fit.actual_against_predicted, lambda model: not model.fit.family.has_event
+    ),
+    "calibration": CheckChart(fit.calibration, lambda model: model.fit.family.has_event),
+    "gains": CheckChart(fit.gains, lambda model: model.fit.family.has_event),
     "qq": CheckChart(fit.normal_quantiles, _has_continuous_errors),
     "histogram": CheckChart(fit.histogram, _has_continuous_errors),
     "time": CheckChart(

@@ -15,9 +15,8 @@ from regcore.results.charts.chart import (
     Scale,
 )
 from regcore.results.charts.residuals import comparable_residuals, row_points
-from regcore.stats.checks import checks_of
 from regcore.stats.model import Model
-from regcore.stats.prediction import to_units
+from regcore.steps import step_near
 
 
 def _diagonal(low: float, high: float, label: str) -> Line:
@@ -25,8 +24,10 @@ def _diagonal(low: float, high: float, label: str) -> Line:
 
 
 def actual_against_predicted(model: Model) -> Chart:
-    name = model.design.outcome.factor.column
-    points = row_points(model, to_units(model, model.linear), model.design.actual)
+    name = model.design.response.name
+    points = row_points(
+        model, model.design.response.to_units(model.fit.linear_predictor), model.design.actual
+    )
     return Chart(
         "Actual against predicted",
         Axis(f"Predicted {name}"),
@@ -39,7 +40,7 @@ def actual_against_predicted(model: Model) -> Chart:
 def normal_quantiles(model: Model) -> Chart:
     from scipy.special import ndtri
 
-    standardized = checks_of(model).influence.standardized
+    standardized = model.fit.influence.standardized
     rows = np.argsort(standardized)[: np.count_nonzero(np.isfinite(standardized))]
     offset = 3 / 8 if len(rows) <= 10 else 1 / 2  # as R's ppoints
     expected = ndtri((np.arange(1, len(rows) + 1) - offset) / (len(rows) + 1 - 2 * offset))
@@ -59,8 +60,7 @@ def normal_quantiles(model: Model) -> Chart:
 def histogram(model: Model) -> Chart:
     residuals, axis = comparable_residuals(model)
     rough = np.ptp(residuals) / min(max(2 * model.rows ** (1 / 3), 5), 50) or 1.0
-    widths = 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 2.5, 5, 10])
-    width = float(widths[np.abs(np.log(widths / rough)).argmin()])
+    width = step_near(rough)
     steps = np.rint(residuals / width).astype(np.intp)
     counts = np.bincount(steps - steps.min()).astype(np.float64)
     centres = (steps.min() + np.arange(len(counts))) * width
@@ -79,16 +79,16 @@ def histogram(model: Model) -> Chart:
 
 
 def leverage_and_residuals(model: Model) -> Chart:
-    points = row_points(model, model.leverage, checks_of(model).influence.standardized)
+    points = row_points(model, model.fit.leverage, model.fit.influence.standardized)
     layers: list[Rule | Line] = [Rule(0.0, role=Role.GUIDE)]
     reading = (
         "Rows to the right have unusual drivers. One that is also far from 0 pulls the fit "
         "towards itself, so check its cells."
     )
-    if not np.isnan(checks_of(model).influence.cooks_distance).all():
+    if not np.isnan(model.fit.influence.cooks_distance).all():
         # Where Cook's distance is 1, as far as the points reach.
         heights = np.linspace(1, 0, 200, endpoint=False) * 1.2 * np.abs(points.y).max()
-        leverage = model.fit.rank / (model.fit.rank + heights**2)
+        leverage = model.solution.rank / (model.solution.rank + heights**2)
         if (inside := leverage <= 1.1 * points.x.max()).sum() > 1:
             x, y = leverage[inside], heights[inside]
             layers += [Line(x, y, label="Cook's distance 1", role=Role.ALERT)]
@@ -111,11 +111,11 @@ def observed_shares(model: Model, x: Floats) -> Intervals:
 
 
 def calibration(model: Model) -> Chart:
-    observed = observed_shares(model, model.fitted)
+    observed = observed_shares(model, model.fit.fitted)
     return Chart(
         "Actual against predicted chance",
         Axis("Predicted chance", Scale.SHARE),
-        Axis(f'Share that are "{model.design.outcome.event}"', Scale.SHARE),
+        Axis(f'Share that are "{model.design.response.event}"', Scale.SHARE),
         (_diagonal(0.0, observed.positions.max(), "Perfect prediction"), observed),
         "Rows are grouped by their predicted chance. Where the intervals cross the line, the "
         "chances can be taken at face value.",
@@ -123,16 +123,16 @@ def calibration(model: Model) -> Chart:
 
 
 def gains(model: Model) -> Chart:
-    order = np.argsort(-model.linear)
-    weights = np.broadcast_to(model.weights, model.rows)[order]
+    order = np.argsort(-model.fit.linear_predictor)
+    weights = np.broadcast_to(model.fit.weights, model.rows)[order]
     # Rows with the same prediction cannot be ranked, so they enter together.
-    ends = np.flatnonzero(np.diff(model.linear[order], append=-np.inf) < -1e-12)
+    ends = np.flatnonzero(np.diff(model.fit.linear_predictor[order], append=-np.inf) < -1e-12)
     ends = ends[np.unique(np.linspace(0, len(ends) - 1, 300).astype(np.intp))]
     picked, found = (
         np.concatenate([[0.0], np.cumsum(amounts)[ends] / amounts.sum()])
         for amounts in (weights, weights * model.design.y[order])
     )
-    event = model.design.outcome.event
+    event = model.design.response.event
     return Chart(
         "How well the model ranks cases",
         Axis("Share of rows, from the highest predicted chance down", Scale.SHARE),

@@ -5,7 +5,7 @@ from math import log10
 import numpy as np
 
 from regcore.results.charts.chart import Axis, Chart, Line, Role, Rule, Scale
-from regcore.solvers.fit import Path
+from regcore.solvers.solution import Path
 from regcore.stats.model import Model
 
 _PENALTY = Axis("Penalty", Scale.LOG)
@@ -15,27 +15,27 @@ _MOST_LINES = 30
 
 def _drawable_path(model: Model) -> Path:
     """A penalty of 0 has no place on a logarithmic axis."""
-    assert model.fit.path
-    path = model.fit.path()
+    path = model.fit.path
+    assert path
     kept = path.penalties > 0
     return Path(path.penalties[kept], path.cv_rmse[kept], path.coefficients[:, kept])
 
 
 def _chosen(model: Model) -> list[Rule]:
-    if not model.fit.penalty > 0:
+    if not (penalty := model.fit.figures["penalty"]):
         return []
-    return [Rule(log10(model.fit.penalty), vertical=True, label="Penalty used", role=Role.GUIDE)]
+    return [Rule(log10(penalty), vertical=True, label="Penalty used", role=Role.GUIDE)]
 
 
 def coefficient_path(model: Model) -> Chart:
-    path, skip = _drawable_path(model), int(model.design.options.intercept)
-    effects = path.coefficients[skip:] * model.fit.factorisation.deviations[:-1, None]
+    path = _drawable_path(model)
+    effects = path.coefficients * model.deviations[:, None]
     known = np.flatnonzero(np.isfinite(effects).all(axis=1))
     largest = known[np.argsort(-np.abs(effects[known, -1]), kind="stable")][:_MOST_LINES]
     x, named = np.log10(path.penalties), len(_NAMED_ROLES)
     lines = [Line(x, effects[index], role=Role.MUTED) for index in largest[named:]]
     for index, role in zip(largest, _NAMED_ROLES, strict=False):
-        lines.append(Line(x, effects[index], label=model.design.labels[index + skip], role=role))
+        lines.append(Line(x, effects[index], label=model.design.labels[index], role=role))
     reading = (
         "Each line is a coefficient, shrinking towards 0 as the penalty grows. The drivers that "
         "hold out longest matter most."

@@ -20,9 +20,8 @@ from regcore.results.charts.chart import (
     Rule,
     Scale,
 )
-from regcore.stats.checks import checks_of
 from regcore.stats.model import Model
-from regcore.stats.typical import is_category
+from regcore.stats.unusual_rows import outliers, swaying_rows
 
 Rows = Ints | slice  # among those that the model uses
 EVERY_ROW = slice(None)
@@ -35,9 +34,9 @@ _ZERO = Rule(0.0, role=Role.GUIDE)
 
 def flagged_rows(model: Model) -> Bools:
     """The rows that the findings single out: far from the fit, or swaying it."""
-    checks, flagged = checks_of(model), np.zeros(model.rows, bool)
-    flagged[checks.outliers[:_MOST_FLAGGED]] = True
-    flagged[checks.swaying_rows[:_MOST_FLAGGED]] = True
+    flagged = np.zeros(model.rows, bool)
+    flagged[model.once(outliers)[:_MOST_FLAGGED]] = True
+    flagged[model.once(swaying_rows)[:_MOST_FLAGGED]] = True
     return flagged
 
 
@@ -51,10 +50,10 @@ def row_points(model: Model, x: Floats, y: Floats, rows: Rows = EVERY_ROW) -> Po
 
 def comparable_residuals(model: Model) -> tuple[Floats, Axis]:
     """With weights, each is scaled to the average weight, so that all should scatter alike."""
-    label, weights = model.design.outcome.factor.label, model.design.weights
+    label, weights = model.design.response.label, model.design.weights
     if weights is None:
-        return model.residuals, Axis(f"Residual of {label}")
-    return model.residuals * np.sqrt(weights / weights.mean()), Axis("Weighted residual")
+        return model.fit.residuals, Axis(f"Residual of {label}")
+    return model.fit.residuals * np.sqrt(weights / weights.mean()), Axis("Weighted residual")
 
 
 def column_axis(column: Column) -> Axis:
@@ -62,14 +61,16 @@ def column_axis(column: Column) -> Axis:
 
 
 def against_fitted(model: Model) -> Chart:
-    if model.is_logistic:
+    if model.fit.family.has_event:
         axis = Axis("Predicted chance", Scale.SHARE)
-        return _binned(model, "Residuals against predicted chance", axis, model.fitted, EVERY_ROW)
+        return _binned(
+            model, "Residuals against predicted chance", axis, model.fit.fitted, EVERY_ROW
+        )
     return _scattered(
         model,
         "Residuals against fitted values",
-        Axis(f"Fitted {model.design.outcome.factor.label}"),
-        model.fitted,
+        Axis(f"Fitted {model.design.response.label}"),
+        model.fit.fitted,
         EVERY_ROW,
         "Look for an even band around 0. A curve means that a term is missing; a funnel, that "
         "errors grow with the prediction.",
@@ -82,7 +83,7 @@ def residual_columns(model: Model) -> list[str]:
     return [
         column.name
         for column in design.known_columns
-        if column.name != design.outcome.factor.column
+        if column.name != design.response.name
         and not column.refusal
         and (not column.missing or not np.isnan(column.values[design.used]).all())
         and column.kind is not Kind.EMPTY
@@ -92,16 +93,16 @@ def residual_columns(model: Model) -> list[str]:
 def residuals_against(model: Model, header: str) -> Chart:
     design = model.design
     column = design.dataset.column(header)
-    column = design.columns.get(column.name, column)  # as the model read it
+    column = design.frame.sources.get(column.name, column)  # as the model read it
     values = column.values[design.used]
     rows: Rows = np.flatnonzero(~np.isnan(values)) if np.isnan(values).any() else EVERY_ROW
     if column.refusal or not len(values[rows]):
         raise ModelError(f'"{column.name}" has no usable values in these rows; choose another.')
-    is_grouped = column.name in design.columns and is_category(design, column.name)
+    is_grouped = column.name in design.columns and design.is_listed(column.name)
     if is_grouped or column.kind in (Kind.TEXT, Kind.FLAG):
         return _by_group(model, column, values)
     title, axis = f"Residuals against {column.name}", column_axis(column)
-    if model.is_logistic:
+    if model.fit.family.has_event:
         return _binned(model, title, axis, values[rows], rows)
     reading = f"Look for an even band around 0. A slope or a curve is an effect of {column.name} "
     reading += "that the model misses."
@@ -129,9 +130,9 @@ def _scattered(model: Model, title: str, axis: Axis, x: Floats, rows: Rows, read
 
 def _binned_errors(model: Model, groups: Groups, rows: Rows) -> tuple[Floats, Floats]:
     """Each group's average residual, and how far from 0 chance alone could put it."""
-    chances = model.fitted[rows]
-    margins = model.critical * np.sqrt(groups.sums(chances * (1 - chances))) / groups.sums()
-    return groups.means(model.residuals[rows]), margins
+    variances = model.fit.family.variance(model.fit.fitted[rows])
+    margins = model.critical * np.sqrt(groups.sums(variances)) / groups.sums()
+    return groups.means(model.fit.residuals[rows]), margins
 
 
 def _binned(model: Model, title: str, axis: Axis, x: Floats, rows: Rows) -> Chart:
@@ -156,7 +157,7 @@ def _by_group(model: Model, column: Column, values: Floats) -> Chart:
     kept = np.sort(codes[np.argsort(-counts, kind="stable")[:_MOST_GROUPS]])
     rows = np.flatnonzero(np.isin(values, kept))
     index, places = np.searchsorted(kept, values[rows]), np.arange(float(len(kept)))
-    if model.is_logistic:
+    if model.fit.family.has_event:
         averages, margins = _binned_errors(model, Groups(index, _weights(model, rows)), rows)
         layers: list[Layer] = [Intervals(places, averages, averages - margins, averages + margins)]
         residual_axis = Axis("Actual less predicted share", Scale.SHARE)

@@ -24,7 +24,7 @@ def layers(chart, kind):
 
 def answers(model, options="", frame=SHOP):
     analysis = regcore.fit(frame, model, options)
-    return catalogue.answer_charts(analysis.model, analysis.table)
+    return catalogue.answer_charts(analysis.model)
 
 
 def check(key, model, options="", frame=SHOP):
@@ -48,7 +48,7 @@ def estimate(oracle, term):
 
 def every_chart(analysis, new):
     model, cases = analysis.model, analysis.cases(new)
-    yield from catalogue.answer_charts(model, analysis.table).values()
+    yield from catalogue.answer_charts(model).values()
     yield from (catalogue.check_chart(model, key) for key in catalogue.check_keys(model))
     yield from (catalogue.residuals_against(model, c) for c in catalogue.residual_columns(model))
     yield from filter(None, [catalogue.forecast_chart(model, cases, analysis.predict(cases))])
@@ -183,23 +183,15 @@ def test_one_driver_has_its_line_and_both_bands():
     assert layers(chart, Points)[0].y.tolist() == SHOP.Sales.tolist()
 
 
-def change_of(found, name):
-    """The two values that a label such as `Ads: 300 to 700` names, and the label's numbers."""
-    [label] = [label for label in found if label.startswith(f"{name}: ")]
-    return *(float(text) for text in label.split(": ")[1].split(" to ")), found[label]
-
-
 def test_effects_are_those_of_the_changes_that_they_name():
     chart = answers("Sales = Ads + Price + Region + Promo + Weight")["effects"]
     oracle, found = (
         smf.ols("Sales ~ Ads + Price + Region + Promo + Weight", SHOP).fit(),
         intervals(chart),
     )
-    before, after, numbers = change_of(found, "Ads")
-    assert [before, after] == pytest.approx(SHOP.Ads.quantile([0.25, 0.75]).tolist(), rel=0.03)
-    assert numbers == pytest.approx((after - before) * estimate(oracle, "Ads"))
+    assert found["Ads: +100"] == pytest.approx(100 * estimate(oracle, "Ads"))
     assert found["Region: South vs North"] == pytest.approx(estimate(oracle, "Region[T.South]"))
-    assert found["Promo: FALSE to TRUE"] == pytest.approx(estimate(oracle, "Promo[T.True]"))
+    assert found["Promo: TRUE vs FALSE"] == pytest.approx(estimate(oracle, "Promo[T.True]"))
     for layer in layers(chart, Intervals):
         assert ((layer.low * layer.high <= 0) == (layer.role is Role.MUTED)).all()
 
@@ -207,18 +199,15 @@ def test_effects_are_those_of_the_changes_that_they_name():
 def test_effects_on_a_logarithm_are_percentages():
     chart = answers("ln(Sales) = Ads + Promo")["effects"]
     expected = estimate(smf.ols("np.log(Sales) ~ Ads + Promo", SHOP).fit(), "Promo[T.True]")
-    assert chart.x.scale is Scale.SHARE
-    assert intervals(chart)["Promo: FALSE to TRUE"] == pytest.approx(np.expm1(expected))
+    assert chart.x.label == "Change in Sales, in percent"
+    assert intervals(chart)["Promo: TRUE vs FALSE"] == pytest.approx(100 * np.expm1(expected))
 
 
 def test_effects_on_a_chance_average_over_a_product():
     found = intervals(answers("Yes = Ads + Price + Ads*Price", "method=logistic")["effects"])
-    oracle, (before, after, numbers) = (
-        smf.logit("Yes ~ Ads*Price", SHOP).fit(disp=0),
-        change_of(found, "Ads"),
-    )
-    change = oracle.predict(SHOP.assign(Ads=after)) - oracle.predict(SHOP.assign(Ads=before))
-    assert numbers[0] == pytest.approx(100 * change.mean())
+    oracle = smf.logit("Yes ~ Ads*Price", SHOP).fit(disp=0)
+    after, before = (oracle.predict(SHOP.assign(Ads=SHOP.Ads + step)) for step in (0.005, -0.005))
+    assert found["Ads: +100"][0] == pytest.approx(100 * 100 * (after - before).mean() / 0.01)
 
 
 def test_a_curve_that_turns_shows_both_of_its_sides():
@@ -232,8 +221,10 @@ def test_a_season_is_told_apart_from_its_trend():
     frame = SHOP.assign(Q=SHOP.Day.dt.quarter, T=(SHOP.Day - SHOP.Day.min()).dt.days / 365.25)
     oracle = smf.ols("Sales ~ C(Q) + T + Price", frame).fit()
     found = intervals(answers("Sales = quarter(Day) + trend(Day) + Price")["effects"])
-    assert found["Day: Q3 vs Q1"] == pytest.approx(estimate(oracle, "C(Q)[T.3]"))
-    assert found["Day: one year later"] == pytest.approx(estimate(oracle, "T"))
+    means = pd.Series([0, *oracle.params.filter(like="Q")], ["Q1", "Q2", "Q3", "Q4"])
+    label = f"quarter(Day): {means.idxmax()} vs {means.idxmin()}"
+    assert found[label][0] == pytest.approx(means.max() - means.min())
+    assert found["trend(Day): +1 year"] == pytest.approx(estimate(oracle, "T"))
 
 
 def test_payback_and_top_drivers():

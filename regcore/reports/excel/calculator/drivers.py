@@ -1,102 +1,103 @@
 """Formulas that read the calculator's entries as `design.encoding` reads a row."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from regcore.data.dataset import Column, Kind
-from regcore.data.dates import DAYS_PER_YEAR, MONTHS
-from regcore.design.build import Design
+from regcore.data.dataset import Kind
+from regcore.design.design import Design
 from regcore.design.encoding import Part
-from regcore.design.variables import Variable
+from regcore.design.frame import blank_flag
 from regcore.reports.excel.calculator.steps import Steps
-from regcore.stats.typical import is_category
-from regcore.wording import as_typed
-
-_FUNCTIONS = {"ln": "LN({})", "log10": "LOG10({})", "sqrt": "SQRT({})"}
-_CALENDAR_CODES = {
-    "month": "MONTH({})-1",
-    "quarter": "INT((MONTH({})-1)/3)",
-    "weekday": "MOD(INT({})-2,7)",
-}
+from regcore.terms.expression import Input
+from regcore.terms.variables import Variable
 
 
-@dataclass(frozen=True, eq=False)
-class Driver:
-    """The cells that stand for one column. An entry that is empty or wrong gives #N/A, never 0."""
+class Choices(NamedTuple):
+    """The values of an entry that takes no others."""
 
-    value: str  # unless the column is text
-    variables: dict[Variable, str]  # a number less its centre, or a level's place in a list
-    choices: list[float]  # the column's values, if it takes no others
-    choice_list: str
-    status: str  # a formula that says what is wrong with the entry, if anything
-
-    def part(self, part: Part, power: int) -> str:
-        variable, cell = part.variable, self.variables[part.variable]
-        if part.level is None:
-            return cell if power == 1 else f"{cell}^{power}"
-        if variable.factor.function in _CALENDAR_CODES:
-            return f"({cell}={part.level + 1})"
-        return f"({cell}={self.choices.index(variable.codes[part.level]) + 1})"
+    values: list[float]
+    cells: str
 
 
-def read_driver(
-    steps: Steps, design: Design, column: Column, entry: str, centres: dict[Variable, float]
-) -> Driver:
-    """`entry` is the address of the cell that is typed in."""
-    name, fitted = column.name, design.inputs[column.name]
-    choices: list[float] = []
-    choice_list = place = value = ""
-    if column.kind is Kind.FLAG or is_category(design, name):
-        choices = np.unique(fitted).tolist()
-        is_number = column.kind is Kind.NUMBER
-        choice_list = steps.listing(name, choices if is_number else [*map(column.label, choices)])
-        # MATCH would take * and ? in a category's name for wildcards.
-        matches = f'EXACT(LOWER({choice_list}),LOWER(TRIM({entry}&"")))'
-        found = f"SUMPRODUCT(MAX({matches}*(ROW({choice_list})-1)))"
-        place = steps.formula(f"{name}: place in its list", f"IF({found}>0,{found},NA())")
-        if column.kind is not Kind.TEXT:
-            numbers = choice_list if is_number else steps.listing(name, choices)
-            value = steps.formula(name, f"INDEX({numbers},{place})")
-        elif column.levels == MONTHS:  # a day in that month, for the calendar's functions
-            months = steps.listing(f"{name}, counted from 0", choices)
-            value = steps.formula(name, f"DATE(2001,1+INDEX({months},{place}),1)")
-    else:
-        value = steps.formula(name, f"IF(ISNUMBER({entry}),{entry},NA())")
+class Drivers:
+    """The cells that stand for a case. An entry that is empty or wrong gives #N/A, never 0."""
 
-    variables = {
-        variable: _less_centre(steps, variable, value, centre)
-        for variable, centre in centres.items()
-        if variable.column.name == name
-    }
-    warning = '""'
-    if variables and not choices:
-        span = steps.listing(f"{name}, lowest and highest", [fitted.min(), fitted.max()])
-        warning = f'IF(OR({value}<MIN({span}),{value}>MAX({span})),"outside the data","")'
-    for variable in design.encoding.variables.values():
-        if variable.levels and variable.column.name == name:
-            is_dated = variable.factor.function in _CALENDAR_CODES
-            variables[variable] = _calendar_place(steps, variable, value) if is_dated else place
-    wrong = "not in the list" if choices else "cannot be used"
-    status = f'IF(ISERROR({"+".join(variables.values())}),"{wrong}",{warning})'
-    return Driver(value, variables, choices, choice_list, status)
+    def __init__(
+        self,
+        steps: Steps,
+        design: Design,
+        entries: Mapping[Input, str],
+        centres: Mapping[Variable, float],
+    ) -> None:
+        """`entries` are the addresses of the cells that are typed in."""
+        self._steps, self._design = steps, design
+        self.choices: dict[str, Choices] = {}
+        self.values: dict[str, str] = {}  # by a variable's key; for text, its code
+        for each, entry in entries.items():
+            self._read(each, entry)
+        # A number less its centre, or a level's place in a list.
+        self._ready = {v: self._less_centre(v, centre) for v, centre in centres.items()}
+        self._ready |= {v: self._place(v, codes) for v, codes in design.encoding.levels.items()}
 
+    def part(self, part: Part) -> str:
+        variable, power, code = part
+        cell = self._ready[variable]
+        if code is not None:
+            return f"({cell}={self._design.encoding.levels[variable].index(code) + 1})"
+        return cell if power == 1 else f"{cell}^{power}"
 
-def _less_centre(steps: Steps, variable: Variable, value: str, centre: float) -> str:
-    factor = variable.factor
-    value = _FUNCTIONS.get(factor.function, "{}").format(value)
-    if factor.function == "trend":
-        start = steps.number(f"{factor.column}: first date", variable.start)
-        value = f"({value}-{start})/{DAYS_PER_YEAR}"
-    if factor.power != 1:
-        # Spreadsheets take some odd roots of negative numbers, which the model does not.
-        base = f"IF({value}<0,NA(),{value})" if factor.power % 1 else value
-        value = f"POWER({base},{as_typed(factor.power)})"
-    middle = steps.number(f"{factor.label}: centre", centre)
-    return steps.formula(f"{factor.label}, less its centre", f"{value}-{middle}")
+    def status(self, name: str) -> str:
+        """A formula that says what is wrong with an entry, if anything."""
+        value, said = self.values[name], '""'
+        if self._design.is_measured(name) and name not in self.choices:
+            fitted = self._design.inputs[name]
+            span = self._steps.listing(f"{name}, lowest and highest", [fitted.min(), fitted.max()])
+            said = f'IF(OR({value}<MIN({span}),{value}>MAX({span})),"outside the data","")'
+        for variable, cell in self._ready.items():
+            if name in variable.input_names and not variable.is_input:
+                inputs = "+".join(self.values[other] for other in variable.input_names)
+                said = f'IF(AND(ISNUMBER({inputs}),ISERROR({cell})),"cannot be used",{said})'
+                said = self._steps.formula(f"{name}: what is wrong", said)
+        wrong = "not in the list" if name in self.choices else "cannot be used"
+        return f'IF(ISERROR({value}),"{wrong}",{said})'
 
+    def _read(self, each: Input, entry: str) -> None:
+        steps, design, name = self._steps, self._design, each.name
+        column, value = design.columns[name], f"IF(ISNUMBER({entry}),{entry},NA())"
+        if column.kind is Kind.FLAG or design.is_listed(name):
+            choices = np.unique(design.inputs[name]).tolist()
+            is_number = column.kind is Kind.NUMBER
+            listed = steps.listing(name, choices if is_number else [*map(column.label, choices)])
+            self.choices[name] = Choices(choices, listed)
+            # MATCH would take * and ? in a category's name for wildcards.
+            matches = f'EXACT(LOWER({listed}),LOWER(TRIM({entry}&"")))'
+            found = f"SUMPRODUCT(MAX({matches}*(ROW({listed})-1)))"
+            place = steps.formula(f"{name}: place in its list", f"IF({found}>0,{found},NA())")
+            value = f"INDEX({listed if is_number else steps.listing(name, choices)},{place})"
+        if (stand_in := design.frame.stand_ins.get(each.header)) is not None:
+            flag = steps.formula(blank_flag(name), f'IF(TRIM({entry}&"")="",1,0)')
+            self.values[blank_flag(name)] = flag
+            value = f"IF({flag}=1,{steps.number(f'{name}, if blank', stand_in)},{value})"
+        self.values[name] = steps.formula(name, value)
 
-def _calendar_place(steps: Steps, variable: Variable, date: str) -> str:
-    label, code = variable.factor.label, _CALENDAR_CODES[variable.factor.function].format(date)
-    codes = steps.listing(f"{label}, counted from 0", variable.codes)
-    return steps.formula(f"{label}: place in its list", f"MATCH({code},{codes},0)")
+    def _value(self, variable: Variable) -> str:
+        if variable.key not in self.values:
+            formula = variable.rule.formula.format(*map(self._value, variable.arguments))
+            self.values[variable.key] = self._steps.formula(variable.label, formula)
+        return self.values[variable.key]
+
+    def _less_centre(self, variable: Variable, centre: float) -> str:
+        value, middle = (
+            self._value(variable),
+            self._steps.number(f"{variable.label}: centre", centre),
+        )
+        return self._steps.formula(f"{variable.label}, less its centre", f"{value}-{middle}")
+
+    def _place(self, variable: Variable, codes: tuple[float, ...]) -> str:
+        value, listed = (
+            self._value(variable),
+            self._steps.listing(f"{variable.label}: codes", codes),
+        )
+        return self._steps.formula(f"{variable.label}: which level", f"MATCH({value},{listed},0)")

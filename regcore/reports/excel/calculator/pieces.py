@@ -13,15 +13,14 @@ from math import comb, floor, log10, prod
 import numpy as np
 
 from regcore.arrays import Floats, deviation
-from regcore.design.encoding import MatrixColumn, Part
-from regcore.design.terms import Factor
-from regcore.design.variables import Variable, is_whole_power
+from regcore.design.encoding import Part
 from regcore.solvers import doubled
 from regcore.solvers.doubled import Doubled
 from regcore.stats.model import Model
+from regcore.terms.variables import Variable
 
-# A product of parts, each raised to a power. A part that is a number is measured from its centre.
-Piece = tuple[tuple[Part, int], ...]
+# A product of parts. One that is a number is measured from its centre.
+Piece = tuple[Part, ...]
 CONSTANT: Piece = ()
 
 
@@ -34,21 +33,16 @@ class Pieces:
 
 
 def pieces_of(model: Model) -> Pieces:
-    design, basis = model.design, model.fit.basis
+    design, basis = model.design, model.solution.basis
     centring = basis.centring
-    # x, x^2 and x^3 have to share one variable, or their pieces would not merge.
-    bases: dict[Factor, Variable] = {}
-    for factor, variable in design.encoding.variables.items():
-        if not variable.levels:
-            bases[_base(factor)] = Variable(_base(factor), variable.column, variable.start)
-    centres = {v: _round_centre(v.evaluate(design.inputs[v.column.name])) for v in bases.values()}
+    columns = [each.parts for each in design.encoding.coefficients if each.parts]
+    numbers = dict.fromkeys(p.variable for parts in columns for p in parts if p.code is None)
+    centres = {variable: _round_centre(variable.evaluate(design.inputs)) for variable in numbers}
 
     # Each row of the solver's centred blocks, as an exact sum of pieces.
     sums = [{CONSTANT: Fraction(1)}] * centring.intercept
-    for column, centre, scale in zip(
-        design.encoding.columns, centring.centre, centring.scale, strict=True
-    ):
-        amounts = {CONSTANT: Fraction(0)} | dict(_multiplied_out(column, bases, centres))
+    for parts, centre, scale in zip(columns, centring.centre, centring.scale, strict=True):
+        amounts = {CONSTANT: Fraction(0)} | dict(_multiplied_out(parts, centres))
         amounts[CONSTANT] -= Fraction(centre)
         sums.append({piece: amount * Fraction(scale) for piece, amount in amounts.items()})
 
@@ -63,10 +57,6 @@ def pieces_of(model: Model) -> Pieces:
     return Pieces(centres, tuple(places), high, corrected)
 
 
-def _base(factor: Factor) -> Factor:
-    return factor.base if is_whole_power(factor) else factor
-
-
 def _round_centre(values: Floats) -> float:
     """A number near the mean, short enough for a cell to hold exactly."""
     mean, spread = float(values.mean()), deviation(values)
@@ -75,18 +65,18 @@ def _round_centre(values: Floats) -> float:
 
 
 def _multiplied_out(
-    column: MatrixColumn, bases: dict[Factor, Variable], centres: dict[Variable, float]
+    parts: Piece, centres: dict[Variable, float]
 ) -> Iterator[tuple[Piece, Fraction]]:
     """By the binomial theorem, from x = (x - centre) + centre."""
     choices = []
-    for part in sorted(column.parts, key=lambda part: str(_base(part.variable.factor))):
-        factor = part.variable.factor
-        if part.level is not None:
-            choices.append([(part, 1, Fraction(1))])
+    for part in sorted(parts, key=lambda part: part.variable.key):
+        if part.code is not None:
+            choices.append([(part, Fraction(1))])
             continue
-        base = bases[_base(factor)]
-        n, centre = int(factor.power) if is_whole_power(factor) else 1, Fraction(centres[base])
-        choices.append([(Part(base), k, comb(n, k) * centre ** (n - k)) for k in range(n + 1)])
+        n, centre = part.power, Fraction(centres[part.variable])
+        choices.append(
+            [(Part(part.variable, k), comb(n, k) * centre ** (n - k)) for k in range(n + 1)]
+        )
     for choice in product(*choices):
-        piece = tuple((part, power) for part, power, _ in choice if power)
-        yield piece, prod((amount for *_, amount in choice), start=Fraction(1))
+        piece = tuple(part for part, _ in choice if part.power)
+        yield piece, prod((amount for _, amount in choice), start=Fraction(1))

@@ -1,23 +1,18 @@
 """Formulas that repeat `stats.prediction` for one case."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from regcore.reports.excel.calculator.drivers import Driver
+from regcore.reports.excel.calculator.drivers import Drivers
 from regcore.reports.excel.calculator.pieces import Piece, Pieces
 from regcore.reports.excel.calculator.steps import Steps
 from regcore.results.forecast import UNDETERMINED
 from regcore.results.reasons import why_no_tests
 from regcore.stats.model import Model
-from regcore.stats.redundancy import dependencies
 from regcore.wording import as_typed
 
 MOST_PIECES = 400  # for an interval, which takes half their square in cells
-
-_INVERSES = {"": "{}", "ln": "EXP({})", "log10": "10^({})", "sqrt": "MAX({},0)^2"}
-_PROBABILITY = "1/(1+EXP(MIN(-({}),700)))"
 
 
 class Prediction(NamedTuple):
@@ -27,21 +22,20 @@ class Prediction(NamedTuple):
 
 
 def write_prediction(
-    steps: Steps, model: Model, pieces: Pieces, drivers: Mapping[str, Driver], weight: str
+    steps: Steps, model: Model, pieces: Pieces, drivers: Drivers, weight: str
 ) -> Prediction:
     """`weight` is the address of the case's weight, if the model has weights."""
     steps.heading("Pieces of the model")
     for piece in pieces.pieces:
-        parts = (drivers[part.variable.column.name].part(part, power) for part, power in piece)
-        steps.formula(_label(piece, pieces), "*".join(["1", *parts]))
-    effects = pieces.to_coordinates @ model.fit.position
-    effects[0] += model.fit.offset
+        steps.formula(_label(piece, pieces), "*".join(["1", *map(drivers.part, piece)]))
+    effects = pieces.to_coordinates @ model.solution.position
+    effects[0] += model.solution.y_centre
     total = steps.sums("Effect", effects[:, None])
     is_determined = _is_determined(steps, model, pieces)
     errors, why_not = "", _why_no_interval(model, pieces)
-    if not why_not and not model.method.is_penalised:
+    if not why_not and model.fit.has_covariance:
         # Any root of the covariance would do, and a triangle takes half the cells.
-        root = pieces.to_coordinates @ model.covariance_root
+        root = pieces.to_coordinates @ model.covariance.root
         errors = steps.sums("Uncertainty", np.linalg.qr(root.T).R.T)
 
     steps.heading("Result")
@@ -51,7 +45,7 @@ def write_prediction(
     ends = {"prediction": fitted} | (
         {} if why_not else _bounds(steps, model, fitted, errors, weight)
     )
-    inverse = _PROBABILITY if model.is_logistic else _INVERSES[model.design.outcome.factor.function]
+    inverse = model.design.response.link.formula
     results = {
         key: steps.formula(key, f"IF({is_known},{inverse.format(end)},NA())")
         for key, end in ends.items()
@@ -66,16 +60,16 @@ def write_prediction(
 
 def _label(piece: Piece, pieces: Pieces) -> str:
     words = []
-    for part, power in piece:
-        centre = pieces.centres.get(part.variable, 0)
-        moved = f"({part.label} {'-' if centre > 0 else '+'} {as_typed(abs(centre))})"
-        words.append((moved if centre else part.label) + f"^{power}" * (power > 1))
+    for part in piece:
+        name, centre = part._replace(power=1).label, pieces.centres.get(part.variable, 0)
+        moved = f"({name} {'-' if centre > 0 else '+'} {as_typed(abs(centre))})" if centre else name
+        words.append(f"{moved}^{part.power}" if part.power > 1 else moved)
     return " * ".join(words) or "Constant"
 
 
 def _is_determined(steps: Steps, model: Model, pieces: Pieces) -> str:
     """Whether the case keeps every exact dependency of the fitted rows."""
-    if not len(null := np.array(list(dependencies(model).values()))):
+    if not len(null := np.array(list(model.fit.dependencies.values()))):
         return "TRUE()"
     amounts = pieces.to_blocks @ null.T
     noise = 1e-12 * np.outer(np.abs(pieces.to_blocks).max(axis=1), np.abs(null).max(axis=1))
@@ -86,10 +80,10 @@ def _is_determined(steps: Steps, model: Model, pieces: Pieces) -> str:
 
 
 def _why_no_interval(model: Model, pieces: Pieces) -> str:
-    if model.method.is_penalised:
-        is_known = np.isfinite(model.prediction_sd)
+    if not model.fit.has_covariance:
+        is_known = np.isfinite(model.fit.prediction_sd)
         return "" if is_known else "There is no interval, as the error on new rows is unknown."
-    if not (np.isfinite(model.covariance_root).all() and np.isfinite(model.critical)):
+    if not (np.isfinite(model.covariance.root).all() and np.isfinite(model.critical)):
         return why_no_tests(model) or "These rows give no interval."
     if len(pieces.pieces) > MOST_PIECES:
         return (
@@ -103,10 +97,10 @@ def _bounds(steps: Steps, model: Model, fitted: str, errors: str, weight: str) -
     spreads = {}
     if errors:
         spreads["mean_"] = steps.formula("Standard error", f"SQRT(SUMSQ({errors}))")
-    if not model.is_logistic:
-        scatter = steps.number("Scatter of single cases", model.prediction_sd)
+    if model.fit.family.is_normal:
+        scatter = steps.number("Scatter of single cases", model.fit.prediction_sd)
         if weight:
-            average = steps.number("Average weight", float(np.mean(model.weights)))
+            average = steps.number("Average weight", float(np.mean(model.fit.weights)))
             scatter += f"/SQRT(IF(N({weight})>0,{weight},{average}))"
         both = f"SQRT(SUMSQ({','.join([scatter, *spreads.values()])}))"
         spreads[""] = steps.formula("Standard deviation for one case", both)

@@ -8,12 +8,13 @@ import numpy as np
 
 from regcore.arrays import Ints
 from regcore.data.dataset import Column
+from regcore.design.build import bind
 from regcore.design.encoding import Encoding
-from regcore.design.terms import Term
 from regcore.solvers.factorisation import factorise
 from regcore.solvers.matrix import Matrix
 from regcore.stats.distributions import f_p_value
 from regcore.stats.model import Model
+from regcore.terms.factors import Term
 
 
 class Gain(NamedTuple):
@@ -32,19 +33,19 @@ class Gain(NamedTuple):
 
 
 def independent_columns(model: Model) -> Matrix:
-    kept, skip = model.fit.factorisation.independent.kept, model.design.options.intercept
+    kept, skip = model.solution.factorisation.independent.kept, model.design.options.intercept
     return model.design.matrix.select(kept[skip:] - skip)
 
 
 def gain_from(model: Model, extra: Matrix, rows: Ints | None = None) -> Gain:
-    """The F test of adding columns; for logistic regression, the score test.
+    """The F test of adding columns; where the dispersion is known, the score test.
 
     `extra` covers just `rows`, which are positions among the used rows.
     """
     base, residuals, weights = (
         independent_columns(model),
-        model.working_residuals,
-        model.working_weights,
+        model.fit.working_residuals,
+        model.fit.working_weights,
     )
     if rows is not None:
         base, residuals = base.take(rows), residuals[rows]
@@ -59,16 +60,17 @@ def gain_from(model: Model, extra: Matrix, rows: Ints | None = None) -> Gain:
     if not df:
         return Gain()
     gained, left = float(gains @ gains), max(independent.remainder**2, 1e-30)
-    f = gained / df / (scale**2 if model.is_logistic else left / spare)
+    has_dispersion = model.fit.family.has_dispersion
+    f = gained / df / (left / spare if has_dispersion else scale**2)
     share = (gained - df * left / spare) / (gained + left)
-    p_value = f_p_value(f, df, inf if model.is_logistic else spare)
+    p_value = f_p_value(f, df, spare if has_dispersion else inf)
     return Gain(f, p_value, share, df, spare, left / (gained + left))
 
 
 def gain_from_terms(model: Model, terms: Sequence[Term], rows: Ints | None = None) -> Gain:
     """The terms may use any column of the dataset; rows where one is blank are passed over."""
     design = model.design
-    names = dict.fromkeys(name for term in terms for name in term.columns)
+    names = dict.fromkeys(name for term in terms for name in (each.name for each in term.inputs))
     columns: dict[str, Column] = {
         n: design.columns.get(n) or design.dataset.column(n) for n in names
     }
@@ -81,5 +83,6 @@ def gain_from_terms(model: Model, terms: Sequence[Term], rows: Ints | None = Non
     if complete.sum() < 3:
         return Gain()
     intercept = design.options.intercept
-    encoding = Encoding.learn(terms, columns, inputs, intercept=intercept, earlier=design.terms)
+    variables = bind(terms, columns, inputs, design.encoding.variables)
+    encoding = Encoding.learn(terms, variables, inputs, intercept=intercept, earlier=design.terms)
     return gain_from(model, encoding.matrix(inputs), rows)

@@ -7,10 +7,9 @@ import numpy as np
 
 from regcore import progress
 from regcore.arrays import Bools, Floats, Ints
-from regcore.design.options import Method
-from regcore.design.terms import Term
-from regcore.solvers.factorisation import factorise, triangle_of
+from regcore.solvers.factorisation import triangle_of
 from regcore.stats.model import Model
+from regcore.terms.factors import Term
 
 MOST_EXACT_TERMS = 14
 _SAMPLING_WORK = 2e9  # arithmetic operations, which sets how many orders are sampled
@@ -18,12 +17,14 @@ _SAMPLING_WORK = 2e9  # arithmetic operations, which sets how many orders are sa
 
 def shapley_shares(model: Model) -> Floats:
     """For each term, its share of the variation in the fitted values. They sum to 1."""
-    design, factorisation = model.design, model.fit.factorisation
-    skip = int(design.options.intercept)
-    if model.method is not Method.OLS:
-        if not np.nan_to_num(model.fit.coefficients[skip:]).any() and model.method.is_penalised:
-            return np.zeros(len(design.terms))
-        factorisation = factorise(design.matrix, model.linear, design.weights, intercept=bool(skip))
+    design, coefficients = model.design, np.nan_to_num(model.solution.coefficients)
+    skip, positions = int(design.options.intercept), design.encoding.positions
+    # A term that the method itself dropped has no part in the fit.
+    drops = model.fit.drops_drivers
+    kept = [i for i, t in enumerate(design.terms) if not drops or coefficients[positions[t]].any()]
+    if not kept:
+        return np.zeros(len(design.terms))
+    factorisation = model.fit.explained
     varies = factorisation.deviations > 0 if skip else factorisation.lengths > 0
     columns = factorisation.triangle[skip:, skip:] / np.where(varies, factorisation.lengths, np.inf)
     if factorisation.independent.null:
@@ -32,10 +33,8 @@ def shapley_shares(model: Model) -> Floats:
 
     # Wide terms first, where the exact method visits them least; then by name, so that the
     # sampled orders do not depend on how the model was written.
-    groups = [np.array(design.encoding.positions[term]) for term in design.terms]
-    order = sorted(range(len(groups)), key=lambda i: (-len(groups[i]), design.terms[i].label))
-    if model.method.is_penalised:  # a term that the penalty dropped has no part in the fit
-        order = [index for index in order if model.fit.coefficients[skip + groups[index]].any()]
+    groups = [np.array(positions[term]) - skip for term in design.terms]
+    order = sorted(kept, key=lambda i: (-len(groups[i]), design.terms[i].label))
     method = _exact if len(order) <= MOST_EXACT_TERMS else _sampled
     shares = np.zeros(len(groups))
     shares[order] = method(

@@ -9,15 +9,17 @@ import numpy as np
 
 from regcore.arrays import Ints
 from regcore.data.dataset import Column, Kind
-from regcore.design.build import build_design
-from regcore.design.terms import Factor, Term
+from regcore.design.build import widened
 from regcore.errors import RegcoreError
 from regcore.solvers.factorisation import factorise
 from regcore.solvers.least_squares import least_squares
 from regcore.solvers.matrix import Matrix
-from regcore.stats.additions import Gain, gain_from_terms
-from regcore.stats.checks import MATERIAL_SHARE, MOST_GROUPS, STRONG_EVIDENCE, checks_of
+from regcore.stats.checks import MOST_GROUPS, unused_columns
 from regcore.stats.model import Model, fit_model
+from regcore.stats.score_tests import Gain, gain_from_terms
+from regcore.stats.unusual_rows import MATERIAL_SHARE, STRONG_EVIDENCE, why_residuals_tell_nothing
+from regcore.terms.calendar import MONTH, SEASON, TREND, WEEKDAY
+from regcore.terms.factors import Factor, Term
 
 _SAMPLE_ROWS = 10_000  # enough to find anything that is large enough to matter
 _MOST_COLUMNS, _MOST_SQUARES, _MOST_IN_PRODUCTS = 20, 10, 5
@@ -35,7 +37,7 @@ class Shift:
 
 
 @dataclass(frozen=True)
-class Omission:
+class MissingTerm:
     kind: str  # column, square or product
     terms: tuple[Term, ...]
     is_grouping: bool = False  # dates or categories, not a plain number
@@ -43,9 +45,9 @@ class Omission:
     shift: Shift | None = None
 
 
-def omissions(model: Model) -> list[Omission]:
+def missing_terms(model: Model) -> list[MissingTerm]:
     """The few most telling, those that change a conclusion first."""
-    if checks_of(model).unavailable:
+    if why_residuals_tell_nothing(model):
         return []
     size = max(_SAMPLE_ROWS, 10 * len(model.design.labels))
     rows = None
@@ -55,25 +57,23 @@ def omissions(model: Model) -> list[Omission]:
     candidates = list(islice(_candidates(model), affordable))
     tried = [_tried(model, candidate, rows) for candidate in candidates]
     telling = [
-        omission
-        for omission in sorted(tried, key=lambda omission: -np.nan_to_num(omission.gain.share))
-        if omission.gain.p_value * len(tried) < 2 * STRONG_EVIDENCE
-        and omission.gain.share > MATERIAL_SHARE / (4 if model.is_logistic else 1)
+        missing
+        for missing in sorted(tried, key=lambda missing: -np.nan_to_num(missing.gain.share))
+        if missing.gain.p_value * len(tried) < 2 * STRONG_EVIDENCE
+        and missing.gain.share > MATERIAL_SHARE / (4 if model.fit.family.has_event else 1)
     ]
-    columns = [omission for omission in telling if omission.kind == "column"]
-    if not all(omission.is_grouping for omission in columns):
+    columns = [missing for missing in telling if missing.kind == "column"]
+    if not all(missing.is_grouping for missing in columns):
         totals = _totals_of_drivers(model, rows)
-        columns = [omission for omission in columns if omission.terms[0].columns[0] not in totals]
-    columns.sort(key=lambda omission: not omission.is_grouping)
-    found = [
-        replace(omission, shift=_shift(model, omission)) for omission in columns[:_MOST_REFITS]
-    ]
+        columns = [missing for missing in columns if missing.terms[0].columns[0] not in totals]
+    columns.sort(key=lambda missing: not missing.is_grouping)
+    found = [replace(missing, shift=_shift(model, missing)) for missing in columns[:_MOST_REFITS]]
     # One bend shows in many squares and products, so only the best of them is reported.
-    found += [omission for omission in telling if omission.kind != "column"][:1]
-    return sorted(found, key=lambda omission: omission.shift is None)
+    found += [missing for missing in telling if missing.kind != "column"][:1]
+    return sorted(found, key=lambda missing: missing.shift is None)
 
 
-def _tried(model: Model, candidate: Omission, rows: Ints | None) -> Omission:
+def _tried(model: Model, candidate: MissingTerm, rows: Ints | None) -> MissingTerm:
     try:
         gain = gain_from_terms(model, candidate.terms, rows)
         if len(candidate.terms) > 1 and gain.p_value < STRONG_EVIDENCE:
@@ -97,39 +97,37 @@ def _earns_place(
     return not gain.p_value_beyond(without) > 0.01
 
 
-def _candidates(model: Model) -> Iterator[Omission]:
+def _candidates(model: Model) -> Iterator[MissingTerm]:
     design = model.design
-    dated = [
-        c for c in design.columns.values() if c.kind is Kind.DATE and c.name in design.spec.drivers
-    ]
-    unused = sorted(checks_of(model).unused_columns, key=lambda column: column.kind is Kind.NUMBER)
+    own = (design.columns[each.name] for each in design.spec.inputs if not each.needs_time)
+    dated = [column for column in own if column.kind is Kind.DATE]
+    unused = sorted(model.once(unused_columns), key=lambda column: column.kind is Kind.NUMBER)
     for column in [*dated, *unused[:_MOST_COLUMNS]]:
         if column.kind is Kind.DATE:
             if terms := _calendar_terms(model, column):
-                yield Omission("column", terms, is_grouping=True)
+                yield MissingTerm("column", terms, is_grouping=True)
         elif len(column.levels) <= MOST_GROUPS:
-            yield Omission(
-                "column", (Term((Factor(column.name),)),), column.kind is not Kind.NUMBER
+            yield MissingTerm(
+                "column", (Term.of(Factor.of(column.name)),), column.kind is not Kind.NUMBER
             )
 
+    variables, positions = design.encoding.variables, design.encoding.positions
     present, factors = {term.key for term in design.terms}, _main_effects(model)
-    for factor in [f for f in factors if not design.encoding.variables[f].levels][:_MOST_SQUARES]:
+    for factor in [f for f in factors if variables[f].rule.shape.is_smooth][:_MOST_SQUARES]:
         if (square := Term.of(factor, factor)).key not in present:
-            yield Omission("square", (square,))
+            yield MissingTerm("square", (square,))
     for pair in combinations(factors[:_MOST_IN_PRODUCTS], 2):
-        widths = [max(1, len(design.encoding.variables[factor].levels) - 1) for factor in pair]
-        is_new = Term(pair).key not in present and pair[0].column != pair[1].column
+        widths = [len(positions[Term.of(factor)]) for factor in pair]
+        is_new = Term(pair).key not in present and set(pair[0].inputs).isdisjoint(pair[1].inputs)
         if is_new and widths[0] * widths[1] <= 12:
-            yield Omission("product", (Term(pair),))
+            yield MissingTerm("product", (Term(pair),))
 
 
 def _totals_of_drivers(model: Model, rows: Ints | None) -> set[str]:
     """Unused columns that add up a driver and others: with the total fixed, no part can rise."""
     design = model.design
-    drivers = [
-        design.columns[n] for n in design.spec.drivers if design.columns[n].kind is Kind.NUMBER
-    ]
-    unused = [c for c in checks_of(model).unused_columns if c.kind is Kind.NUMBER][:_MOST_COLUMNS]
+    drivers = [design.columns[n] for n in design.dials if design.columns[n].kind is Kind.NUMBER]
+    unused = [c for c in model.once(unused_columns) if c.kind is Kind.NUMBER][:_MOST_COLUMNS]
     positions = design.positions if rows is None else design.positions[rows]
     values = np.array([column.values[positions] for column in (*drivers, *unused)])
     values = values[:, ~np.isnan(values).any(axis=0)]
@@ -152,45 +150,52 @@ def _calendar_terms(model: Model, column: Column) -> tuple[Term, ...]:
     days = days[~np.isnan(days)]
     if len(days) < 3:
         return ()
-    functions = ["month"] * bool(days[-1] - days[0] > 400) + ["trend"]
-    functions += ["weekday"] * bool(len(days) >= 21 and np.median(np.diff(days)) < 7)
-    used = {f.function for term in design.terms for f in term.factors if f.column == column.name}
-    return tuple(Term((Factor(column.name, f),)) for f in functions if f not in used)
+    present = {Term.of(factor.base) for factor in design.encoding.variables}
+    has_season = Term.of(Factor.of(column.name, SEASON)) in present
+    functions = [MONTH, TREND] if days[-1] - days[0] > 400 and not has_season else [TREND]
+    if len(days) >= 21 and np.median(np.diff(days)) < 7:
+        functions.append(WEEKDAY)
+    terms = (Term.of(Factor.of(column.name, function)) for function in functions)
+    return tuple(term for term in terms if term not in present)
 
 
 def _main_effects(model: Model) -> list[Factor]:
-    """The factors that are terms by themselves, the strongest first."""
-    design, skip = model.design, int(model.design.options.intercept)
-    sizes = np.nan_to_num(model.fit.coefficients[skip:] * model.fit.factorisation.deviations[:-1])
-    terms = [t for t in design.terms if len(t.factors) == 1 and t.factors[0].power == 1]
-    terms.sort(key=lambda term: -np.abs(sizes[design.encoding.positions[term]]).max())
+    """The model text's factors that are terms by themselves, the strongest first."""
+    sizes = np.abs(np.nan_to_num(model.solution.coefficients * model.deviations))
+    written = model.design.spec.terms or ()
+    terms = [t for t in written if len(t.factors) == 1 and t.factors[0].power == 1]
+    terms.sort(key=lambda term: -sizes[model.design.encoding.positions[term]].max())
     return [term.factors[0] for term in terms]
 
 
-def _shift(model: Model, omission: Omission) -> Shift | None:
+def _shift(model: Model, missing: MissingTerm) -> Shift | None:
     """The clear effect that moves most: by a third or more, and beyond its own margin of error."""
     design = model.design
     if not np.isfinite(model.std_errors).any():
         return None
     try:
-        wider = fit_model(build_design(design.dataset, design.spec.adding(omission.terms)))
+        wider = fit_model(widened(design, missing.terms))
     except RegcoreError:  # too few rows for it, say
         return None
     # A coefficient that shares its column with a power or a product means little by itself.
-    uses = Counter(name for term in wider.design.terms for name in term.columns)
-    alone = [t for t in design.terms if len(t.factors) == 1 and uses[t.factors[0].column] == 1]
+    uses = Counter(each for term in wider.design.terms for each in term.inputs)
+    alone = [
+        t for t in design.terms if len(t.factors) == 1 and all(uses[each] == 1 for each in t.inputs)
+    ]
     # What the model would give on the same rows and, for log-odds, on the same scale.
     matrix = design.matrix.take(np.flatnonzero(wider.design.used[design.used]))
     intercept = design.options.intercept
-    projection = factorise(matrix, wider.linear, wider.design.weights, intercept=intercept)
+    projection = factorise(
+        matrix, wider.fit.linear_predictor, wider.design.weights, intercept=intercept
+    )
     alike = least_squares(projection).coefficients
     position = {label: index for index, label in enumerate(wider.design.labels)}
     shifts = {}
-    for index in (index for term in alone for index in design.coefficients_of(term)):
+    for index in (index for term in alone for index in design.encoding.positions[term]):
         if (other := position.get(design.labels[index])) is None:
             continue
-        before, error = model.fit.coefficients[index], model.std_errors[index]
-        after = wider.fit.coefficients[other]
+        before, error = model.solution.coefficients[index], model.std_errors[index]
+        after = wider.solution.coefficients[other]
         moved = np.minimum(abs(after - before), abs(after - alike[index]))
         is_clear = abs(before) > 2 * error or abs(after) > 2 * wider.std_errors[other]
         if is_clear and moved > abs(before) / 3 and moved > 2 * error > 0:

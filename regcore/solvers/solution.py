@@ -1,6 +1,6 @@
 """What every solver returns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,8 +17,11 @@ from regcore.solvers.matrix import Centring, Matrix
 class Basis:
     """Coordinates for a row in which the fitted columns are orthonormal.
 
-    However ill-conditioned the columns, leverage, covariance and prediction are all
-    well-conditioned in these coordinates, so all statistics work in them.
+    With X'WX = R'R and T the inverse of R, a row x has the coordinates q = T'x. Then:
+    the position is p = Σ w q y, and the coefficients are T p;
+    a fitted value is q·p, and a row's leverage is w q·q;
+    the classic covariance of p is σ² I, and a sandwich is just its filling.
+    However ill-conditioned the columns, all of these are well-conditioned.
     """
 
     centring: Centring
@@ -88,27 +91,23 @@ class Path:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Solution:
     factorisation: Factorisation
     basis: Basis
-    position: Floats  # a row's fitted value is `offset` plus its coordinates times this
-    offset: float
+    position: Floats  # a row's fitted value is `y_centre` plus its coordinates times this
+    y_centre: float
     coefficients: Floats  # the intercept first; NaN where there is no estimate
     sigma: float = np.nan  # the classic standard error of each element of `position`
     is_perfect: bool = False
     converged: bool = True
-    # Penalised fits
-    penalty: float = np.nan
-    path: Callable[[], Path] | None = None
-    cv_rmse: float | None = None  # where it is not leave-one-out
-    # Robust fits
-    robust_scale: float = np.nan
-    # Logistic fits
     unbounded: tuple[int, ...] = ()  # coefficients that separation drives to infinity
 
     @property
     def rank(self) -> int:
         return len(self.position)
+
+    def linear_predictor(self, matrix: Matrix) -> Floats:
+        return self.basis.values(matrix, self.position) + self.y_centre
 
 
 def basis_of(factorisation: Factorisation, kept: Ints, inverse: Array) -> Basis:
@@ -118,8 +117,8 @@ def basis_of(factorisation: Factorisation, kept: Ints, inverse: Array) -> Basis:
     return Basis(factorisation.centring.first(columns), transform)
 
 
-def coefficients_at(basis: Basis, position: Floats, offset: float) -> Floats:
+def coefficients_at(basis: Basis, position: Floats, y_centre: float) -> Floats:
     coefficients: Floats = basis.to_coefficients @ position
-    coefficients[: basis.centring.intercept] += offset
+    coefficients[: basis.centring.intercept] += y_centre
     coefficients[~basis.transform.any(axis=1)] = np.nan
     return coefficients

@@ -1,0 +1,1 @@
+"""How an outcome scatters about its mean, and how that mean follows from the drivers."""

@@ -1,0 +1,58 @@
+"""A fit for each group of rows. One that fails gives its reason, and the others stand."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from regcore import progress
+from regcore.arrays import Floats
+from regcore.design.groups import Groups
+from regcore.design.option_values import StandardErrors
+from regcore.errors import RegcoreError
+from regcore.solvers.many import ManySolutions
+from regcore.solvers.matrix import Matrix
+from regcore.stats.model import Model, fit_model
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True, eq=False)
+class GroupFits:
+    groups: Groups
+
+    def model(self, group: int) -> Model:
+        """Fitted afresh: thousands of windows would hold their rows many times over."""
+        return fit_model(self.groups.design_of(group))
+
+    def each(
+        self, make: Callable[[int, Model], _Result], groups: Iterable[int]
+    ) -> Iterator[tuple[int, _Result | RegcoreError]]:
+        for group in groups:
+            progress.report("Fitting each group", group / len(self.groups))
+            try:
+                with progress.as_part_of("Fitting each group", group / len(self.groups)):
+                    result: _Result | RegcoreError = make(group, self.model(group))
+            except RegcoreError as error:
+                result = error.with_traceback(None)
+            yield group, result
+
+    @cached_property
+    def first_fitted(self) -> int:
+        """Of the groups that forecast; or just the first of them, if none has a fit."""
+        latest = self.groups.latest.tolist()
+        results = self.each(lambda *_: None, latest)
+        return next((group for group, error in results if error is None), int(latest[0]))
+
+    @cached_property
+    def at_once(self) -> tuple[ManySolutions, Floats] | None:
+        """With each group's degrees of freedom, if the method has such a way."""
+        design = self.groups.design
+        solve, options = design.spec.method.solve_many, design.options
+        if solve is None or options.se != StandardErrors():
+            return None
+        rows, starts, sizes = self.groups.runs()
+        data = design.matrix.beside(Matrix.of(design.y)).take(rows)
+        weights = None if design.weights is None else design.weights[rows]
+        solutions = solve(data, weights, starts, sizes, intercept=options.intercept)
+        return solutions, (sizes - len(design.labels)).astype(float)

@@ -1,0 +1,1 @@
+"""Model text: its expressions, the functions that they may call, and their values."""
