@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PINS = Path("installer", "pins.txt")
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-OLDEST_PYTHON = (3, 11)
+OLDEST_PYTHON = (3, 15)
 SAMPLE = "coffee"
 
 # What Qt loads from the system, and the Debian package that holds each.
@@ -53,7 +53,7 @@ def main(arguments: list[str]) -> int:
         print(__doc__)
         return 0 if arguments[0] in ("-h", "--help") else 2
     if sys.version_info < OLDEST_PYTHON:
-        sys.exit("Regcore needs Python 3.11 or later; install it, and run this again with it.")
+        sys.exit("Regcore needs Python 3.15 or later; install it, and run this again with it.")
     if arguments:
         install(".[dev]")
         install_system_packages(missing_qt_packages())
@@ -69,7 +69,7 @@ def main(arguments: list[str]) -> int:
 
 def install(target: str) -> None:
     """Install the project into the environment, unless nothing has changed since last time."""
-    if not succeeds(PYTHON, "-c", "import pip"):
+    if not succeeds(PYTHON, "-c", f"import pip, sys; assert sys.version_info >= {OLDEST_PYTHON}"):
         create_environment()
     recipe = (ROOT / "pyproject.toml").read_bytes() + (ROOT / PINS).read_bytes()
     # The clone's place counts, since the installation points to it.

@@ -5,6 +5,7 @@ micromamba. Every workaround here is for Wine alone, and has no place in the pro
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,33 +13,36 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from installer.windows import contents
+from installer.windows.runtime import pinned_version
+
 CHECKOUT = Path(__file__).parents[1]
 HOME = Path(os.environ.get("REGCORE_WINE_HOME") or Path.home() / ".cache" / "regcore-wine")
 PREFIX = HOME / "prefix"
 # A user's folder may have spaces and accents in its name.
 RUNTIME = HOME / "Zoë Python"
 SITE = RUNTIME / "Lib" / "site-packages"
-PYTHON_VERSION = "3.12"
+PYTHON_VERSION = contents.PYTHON_SERIES
 PACKAGES = [
-    "charset-normalizer",
-    "numpy==2.6.0",
-    "olefile==0.47",
-    "openpyxl==3.1.5",
-    "pandas==3.1.2",
-    "pyopenvba==6.5.0",
-    "python-calamine==0.12.0",
-    "pywin32==312",
-    "scipy==1.18.1",
-    "tzdata",
-    "xlwings==0.37.8",
+    f"{name}=={pinned_version(name)}" for name in contents.WHEELS if name not in contents.QT_WHEELS
 ]
+_ICU_VERSION = 78
+_ICU = HOME / "icu"
 _STAMP = HOME / "prepared"
 _RECIPE = " ".join([PYTHON_VERSION, *PACKAGES])
+_ASSEMBLY = ".globl start, fail\nstart: movl $1, %eax\n ret\nfail: xorl %eax, %eax\n ret\n"
+_COLOUR_FUNCTIONS = [
+    "GetColorProfileFromHandle",
+    "CloseColorProfile",
+    "WcsCreateIccProfile",
+    "OpenColorProfileW",
+]
 _DLL_OVERRIDES = [
     "mscoree,mshtml=",  # no offer to download .NET or a browser
     "winemenubuilder.exe,winedbg.exe=d",  # no desktop entries, and a crash must not wait
     "_wmi.pyd=d",  # calls a function that Wine 8 lacks
     "ucrtbase=n,b",  # likewise Wine's C library, for NumPy
+    "mscms=n,b",  # and its colour management, for Qt
 ]
 
 
@@ -132,6 +136,8 @@ def _install_python():
         [*create, "--prefix", staging, "--channel", "conda-forge", f"python={PYTHON_VERSION}"],
         check=True,
     )
+    icu = ["--no-deps", "--prefix", _ICU, "--channel", "conda-forge", f"icu={_ICU_VERSION}"]
+    subprocess.run([*create, *icu], check=True)
     staging.rename(RUNTIME)
     for folder in ("lib", "bin"):  # laid out for Linux; Windows takes "lib" for "Lib"
         shutil.rmtree(RUNTIME / folder, ignore_errors=True)
@@ -144,14 +150,12 @@ def _install_python():
         library.rename(RUNTIME / library.name)
 
 
-def _add_random_number_library(prefix):
-    """Rust's libraries import ProcessPrng, which Wine 8 lacks; forward it to an older function."""
-    library = prefix / "drive_c" / "windows" / "system32" / "bcryptprimitives.dll"
-    if library.exists():
-        return
+def _add_forwarding_library(library, targets):
+    """A DLL that only passes each name on: to a function of another, or to `fail`."""
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "start.s").write_text(".globl start\nstart:\n movl $1, %eax\n ret\n")
-        Path(folder, "names.def").write_text("EXPORTS\nProcessPrng=advapi32.SystemFunction036\n")
+        Path(folder, "start.s").write_text(_ASSEMBLY)
+        lines = (f"{name}={target}\n" for name, target in targets.items())
+        Path(folder, "names.def").write_text("".join(["EXPORTS\n", *lines]))
         for step in (
             ["as", "start.s", "-o", "start.o"],
             ["objcopy", "--output-target=pe-x86-64", "--only-section=.text", "start.o"],
@@ -160,10 +164,25 @@ def _add_random_number_library(prefix):
             subprocess.run(step, cwd=folder, check=True)
 
 
+def _add_unicode_library(system):
+    """Qt imports Windows' own ICU, whose names are those of any other build without its version."""
+    for part in ("dt", "uc"):
+        shutil.copy(_ICU / "Library" / "bin" / f"icu{part}{_ICU_VERSION}.dll", system)
+    module = f"icuuc{_ICU_VERSION}"
+    listing = subprocess.check_output(["objdump", "-p", system / f"{module}.dll"], text=True)
+    names = re.findall(rf"\s(u\w+)_{_ICU_VERSION}$", listing, re.MULTILINE)
+    targets = {name: f"{module}.{name}_{_ICU_VERSION}" for name in names}
+    _add_forwarding_library(system / "icuuc.dll", targets)
+
+
 def configure(wine):
-    """Makes a new prefix fit to run Python."""
+    """Makes a new prefix fit to run Python, with stand-ins for what Wine 8 lacks of Windows."""
     wine.quietly("wine64", "winecfg", "-v", "win10")
-    _add_random_number_library(wine.prefix)
+    system = wine.prefix / "drive_c" / "windows" / "system32"
+    if not (random := system / "bcryptprimitives.dll").exists():  # which Rust's libraries import
+        _add_forwarding_library(random, {"ProcessPrng": "advapi32.SystemFunction036"})
+    _add_unicode_library(system)
+    _add_forwarding_library(system / "mscms.dll", dict.fromkeys(_COLOUR_FUNCTIONS, "fail"))
 
 
 def prepare():
@@ -172,7 +191,7 @@ def prepare():
     needed = ["wine64", "Xvfb", "micromamba", "ld"]
     if missing := [name for name in needed if not program(name)]:
         sys.exit(f"Install {', '.join(missing)} first.")
-    for folder in (RUNTIME, PREFIX, HOME / "staging"):
+    for folder in (RUNTIME, PREFIX, _ICU, HOME / "staging"):
         shutil.rmtree(folder, ignore_errors=True)
     HOME.mkdir(parents=True, exist_ok=True)
     _install_python()

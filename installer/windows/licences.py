@@ -8,7 +8,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from installer.windows import contents
-from installer.windows.runtime import Runtime
+from installer.windows.runtime import Runtime, pinned_version
 
 _LICENCE_NAME = re.compile(r"LICEN[CS]E|COPYING|NOTICE", re.IGNORECASE)
 # Qt's wheels hold only its commercial terms, and Regcore uses it under the LGPL.
@@ -29,7 +29,7 @@ def collect_licences(runtime: Runtime, folder: Path) -> None:
             (folder / package / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(text, folder / package / name)
     page = Path(__file__).with_name("bundled.txt").read_text("utf-8")
-    page = page.format(packages="\n".join(packages), qt=contents.QT_VERSION)
+    page = page.format(packages="\n".join(packages), qt=pinned_version(contents.QT_WHEELS[0]))
     (folder / "bundled.txt").write_text(page, "utf-8", newline="\r\n")
 
 

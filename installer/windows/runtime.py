@@ -37,7 +37,9 @@ class Runtime:
         pip = self._twin, "-I", "-m", "pip", "install", "--quiet", "--root-user-action=ignore"
         wheels_only = "--no-deps", "--no-compile", "--platform=win_amd64", "--only-binary=:all:"
         sources = copy_sources(self._scratch / "sources")
-        run(*pip, *wheels_only, "--target", self.site, *wheel_pins(), sources)
+        pins = [f"{name}=={pinned_version(name)}" for name in contents.WHEELS]
+        # The source is kept to this Python's syntax, although a clone asks for a later one.
+        run(*pip, *wheels_only, "--ignore-requires-python", "--target", self.site, *pins, sources)
 
         # Each DLL goes where Windows finds it with no help from PATH.
         for library in self.site.glob("xlwings*.dll"):
@@ -60,12 +62,11 @@ class Runtime:
         run(self._twin, "-I", "-Wignore", "-m", "compileall", *options, self.folder / "Lib")
 
 
-def wheel_pins() -> list[str]:
-    """The versions that the tests run on, but for Qt."""
+def pinned_version(name: str) -> str:
+    """The one that the tests run on."""
     pins = (CHECKOUT / "installer" / "pins.txt").read_text("utf-8")
-    versions = dict(re.findall(r"^([\w-]+)==(\S+)", pins, re.MULTILINE))
-    versions |= dict.fromkeys(contents.QT_WHEELS, contents.QT_VERSION)
-    return [f"{name}=={versions[name]}" for name in contents.WHEELS]
+    versions: dict[str, str] = dict(re.findall(r"^([\w-]+)==(\S+)", pins, re.MULTILINE))
+    return versions[name]
 
 
 def copy_sources(folder: Path) -> Path:

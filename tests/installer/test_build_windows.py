@@ -7,11 +7,12 @@ import sys
 import pytest
 from packaging.requirements import Requirement
 
-from installer.windows.runtime import CHECKOUT, PROJECT, wheel_pins
+from installer.windows.contents import WHEELS
+from installer.windows.runtime import CHECKOUT, PROJECT, pinned_version
 
 
 def test_the_bundle_has_each_dependency_in_a_version_that_the_project_allows():
-    bundled = dict(pin.split("==") for pin in wheel_pins())
+    bundled = {name: pinned_version(name) for name in WHEELS}
     for needed in map(Requirement, PROJECT["dependencies"]):
         assert bundled[needed.name.lower()] in needed.specifier
 

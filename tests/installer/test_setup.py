@@ -52,7 +52,7 @@ SYSTEM_DLLS = re.compile(
     r"|comdlg32|imm32|dwmapi|uxtheme|dwrite|d3d9|d3d11|d3d12|dxgi|mpr|userenv|authz|netapi32"
     r"|setupapi|wtsapi32|shcore|uiautomationcore|msvcrt|secur32|odbc32|pdh|wininet|rasapi32"
     r"|mswsock|lz32|powrprof|loadperf|wevtapi|ktmw32|credui|urlmon|winhttp|sfc|msimg32)\.dll"
-    r"|(oleacc|d3dcompiler_47|ntdsapi)\.dll|winspool\.drv"
+    r"|(oleacc|d3dcompiler_47|ntdsapi|icuuc|mscms)\.dll|winspool\.drv"
 )
 
 
