@@ -65,7 +65,7 @@ class Block:
     areas: int = 1
 
     @classmethod
-    def of(cls, value: Any) -> "Block":
+    def of(cls, value: Any) -> Block:
         """From rows of cells, one row, or one cell."""
         if isinstance(value, Block):
             if value.areas > 1:
@@ -92,14 +92,14 @@ class Block:
     def is_blank(self) -> bool:
         return all(cell is None or cell == "" for cell in chain.from_iterable(self.rows))
 
-    def _trimmed(self) -> "Block":
+    def _trimmed(self) -> Block:
         """A sheet's used range may run on below the data, and grows with every spilled result."""
         height = self.height
         while height > 1 and all(cell is None for cell in self.rows[height - 1]):
             height -= 1
         return replace(self, rows=self.rows[:height])
 
-    def under(self, headers: Sequence[str]) -> "Block":
+    def under(self, headers: Sequence[str]) -> Block:
         """With a row of headers above, if there are any."""
         if not headers:
             return self

@@ -22,7 +22,7 @@ Condition = Callable[[], object]
 
 
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         self._window, self._session = window, window.session
         self._conditions: dict[QAction, Condition] = {}
         bar = window.menuBar()

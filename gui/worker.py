@@ -5,14 +5,12 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from regcore.errors import RegcoreError
 from regcore.progress import Cancelled, watched_by
-
-T = TypeVar("T")
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 
@@ -46,7 +44,7 @@ class Worker(QObject):
     def purposes(self) -> list[Hashable]:
         return list(self._jobs)
 
-    def submit(
+    def submit[T](
         self,
         purpose: Hashable,
         work: Callable[[], T],

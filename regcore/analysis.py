@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 
@@ -27,7 +26,7 @@ from regcore.stats.group_fits import GroupFits
 from regcore.stats.model import Model, fit_model
 from regcore.validation.errors import has_outcomes
 
-Data: TypeAlias = "str | os.PathLike[str] | Frame | Dataset"
+type Data = "str | os.PathLike[str] | Frame | Dataset"
 
 
 class Analysis:
@@ -37,7 +36,7 @@ class Analysis:
         self._begin(dataset, design, fitted, None)
 
     def _begin(
-        self, dataset: Dataset, design: Design, fitted: Model | GroupFits, whole: "Analysis | None"
+        self, dataset: Dataset, design: Design, fitted: Model | GroupFits, whole: Analysis | None
     ) -> None:
         self.dataset, self.design, self._fitted, self._whole = dataset, design, fitted, whole
         self._tables: dict[str, Table] = {}
@@ -61,7 +60,7 @@ class Analysis:
         """With `by` or `window`, which leave no one model."""
         return self._fitted if isinstance(self._fitted, GroupFits) else None
 
-    def part(self, group: int) -> "Analysis":
+    def part(self, group: int) -> Analysis:
         """One group's fit by itself."""
         assert self.fits
         model, part = self.fits.model(group), object.__new__(Analysis)
@@ -69,7 +68,7 @@ class Analysis:
         return part
 
     @property
-    def whole(self) -> "Analysis":
+    def whole(self) -> Analysis:
         return self._whole or self
 
     def own(self, cases: Cases) -> Cases:
@@ -91,7 +90,7 @@ class Analysis:
         return TABLES[key].why_not(self.design) if key in TABLES else ""
 
     def table(
-        self, key: str, new: "Data | Cases | None" = None, *, sheet: str | None = None
+        self, key: str, new: Data | Cases | None = None, *, sheet: str | None = None
     ) -> Table:
         """The tables that are about other rows cover the `new` ones, or else the data's own."""
         key = key.strip().lower()
@@ -117,14 +116,14 @@ class Analysis:
         make = CASE_TABLES[key].make
         return grouped_cases_table(self.fits, make, cases) if self.fits else make(self.model, cases)
 
-    def predict(self, new: "Data | Cases", *, sheet: str | None = None) -> Table:
+    def predict(self, new: Data | Cases, *, sheet: str | None = None) -> Table:
         """The forecast table for new rows, whose columns are matched by header."""
         return self.table("forecast", self.cases(new, sheet=sheet))
 
-    def predict_total(self, new: "Data | Cases", *, sheet: str | None = None) -> Table:
+    def predict_total(self, new: Data | Cases, *, sheet: str | None = None) -> Table:
         return self.table("forecast_total", self.cases(new, sheet=sheet))
 
-    def accuracy(self, new: "Data | Cases | None" = None) -> Table | None:
+    def accuracy(self, new: Data | Cases | None = None) -> Table | None:
         """On the new rows that hold their outcome, or else those that `where` kept back; if any."""
         for cases in (None if new is None else self.cases(new), self._held_out):
             if cases is not None and has_outcomes(self.design, cases):
@@ -135,7 +134,7 @@ class Analysis:
     def _held_out(self) -> Cases:
         return held_out_cases(self.design, self.dataset)
 
-    def cases(self, new: "Data | Cases", *, sheet: str | None = None) -> Cases:
+    def cases(self, new: Data | Cases, *, sheet: str | None = None) -> Cases:
         if isinstance(new, Cases):
             return new
         like = self.driver_columns

@@ -33,7 +33,7 @@ def save(content: bytes | Callable[[], bytes], file: Path) -> None:
             f"{file.name} is open in Excel or another program, or is read-only; close it, or "
             "choose another name or folder."
         ) from None
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise SourceError(f"There is no folder {file.parent}; choose one that exists.") from None
     except (OSError, ValueError) as error:
         reason = error.strerror if isinstance(error, OSError) else error

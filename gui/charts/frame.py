@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from math import isfinite
-from typing import TypeVar
 
 from PySide6.QtCore import QPointF, QRectF
 
@@ -11,7 +10,6 @@ from regcore.arrays import Floats
 from regcore.results.charts.chart import Axis, Chart, Scale
 
 View = tuple[Span, Span]
-Coordinates = TypeVar("Coordinates", float, Floats)
 
 _MARGIN = 0.05
 _NARROWEST = 1e-11  # of a span, beside its ends: any less, and doubles cannot mark it
@@ -22,11 +20,11 @@ class Frame:
     area: QRectF
     view: View  # from left to right, and from bottom to top
 
-    def across(self, x: Coordinates) -> Coordinates:
+    def across[Coordinates: (float, Floats)](self, x: Coordinates) -> Coordinates:
         left, right = self.view[0]
         return (x - left) * (self.area.width() / (right - left)) + self.area.left()
 
-    def down(self, y: Coordinates) -> Coordinates:
+    def down[Coordinates: (float, Floats)](self, y: Coordinates) -> Coordinates:
         bottom, top = self.view[1]
         return (y - top) * (self.area.height() / (bottom - top)) + self.area.top()
 

@@ -51,7 +51,10 @@ def _number(value: float, step: float, span: Span) -> str:
 def _month_ticks(span: Span, most: int) -> Ticks:
     months = (span[1] - span[0]) / _DAYS_PER_MONTH / most
     step = next((n for n in (1, 2, 3, 6) if n >= months), 12 * math.ceil(step_from(months / 12)))
-    first, last = (int((dates.DAY_ZERO + int(day)).astype("M8[M]").astype(int)) for day in span)
+    first, last = (
+        int((dates.DAY_ZERO + np.timedelta64(int(day), "D")).astype("M8[M]").astype(int))
+        for day in span
+    )
     marks = []
     for index in range(first - first % step, last + 1, step):
         year, month = divmod(index, 12)

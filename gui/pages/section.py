@@ -1,7 +1,6 @@
 """A part of the results that is worked out in the background, and only while it is in view."""
 
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
 
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -17,13 +16,12 @@ from regcore.analysis import Analysis
 from regcore.results.charts.chart import Chart
 from regcore.results.table import Table
 
-T = TypeVar("T")
 Items = Sequence[Chart | Table | None]
 
 _MOST_CATEGORIES_IN_A_PAIR = 8
 
 
-class Section(QWidget, Generic[T]):
+class Section[T](QWidget):
     def __init__(
         self,
         session: Session,

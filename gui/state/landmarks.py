@@ -34,7 +34,7 @@ class Landmarks:
     is_format_1: bool = False  # whose values are as Regcore 0.1.0 read them
 
     @classmethod
-    def of(cls, dataset: Dataset, projects: Sequence[Project]) -> "Landmarks":
+    def of(cls, dataset: Dataset, projects: Sequence[Project]) -> Landmarks:
         specs = [spec for project in projects for spec in (project.spec, *project.pinned)]
         rows = [row for spec in specs for row in spec.options.exclude]
         used = {dataset.find(name) for spec in specs for name in spec.columns}

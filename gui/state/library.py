@@ -170,6 +170,6 @@ def stamp(path: Path) -> Stamp:
     """What changes when a file is saved."""
     try:
         status = path.stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return status.st_mtime_ns, status.st_size

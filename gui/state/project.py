@@ -38,20 +38,20 @@ class Project:
         places = filter(None, [self.data, self.cases])
         return list(dict.fromkeys(place.path for place in places if place.path))
 
-    def with_each_spec(self, change: Callable[[ModelSpec], ModelSpec]) -> "Project":
+    def with_each_spec(self, change: Callable[[ModelSpec], ModelSpec]) -> Project:
         return replace(self, spec=change(self.spec), pinned=tuple(map(change, self.pinned)))
 
-    def without_row_numbers(self) -> "Project":
+    def without_row_numbers(self) -> Project:
         """For another table, where the same numbers would name other rows."""
         return self.with_each_spec(
             lambda spec: replace(spec, options=replace(spec.options, exclude=(), include=()))
         )
 
-    def with_sheet_renamed(self, old: Place, name: str) -> "Project":
+    def with_sheet_renamed(self, old: Place, name: str) -> Project:
         is_there = (self.data.source, self.data.sheet) == (old.source, old.sheet)
         return replace(self, data=replace(self.data, sheet=name)) if is_there else self
 
-    def relocated(self, old: Path, new: Path) -> "Project":
+    def relocated(self, old: Path, new: Path) -> Project:
         def moved(place: Place) -> Place:
             return replace(place, source=new) if place.path == old else place
 

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from gui.state.landmarks import BLANK, Landmarks
 from gui.state.project import Place, Project, model_text, parse_spec
@@ -12,8 +12,6 @@ from regcore.errors import ModelError, SourceError
 
 SUFFIX = ".regcore"
 VERSION = 2
-
-T = TypeVar("T")
 
 
 def encode_project(project: Project, landmarks: Landmarks, file: Path) -> bytes:
@@ -113,7 +111,7 @@ def _text(content: Any, key: str) -> str:
     return _typed(content.get(key, ""), str)
 
 
-def _typed(value: object, expected: type[T]) -> T:
+def _typed[T](value: object, expected: type[T]) -> T:
     if not isinstance(value, expected):
         raise TypeError(value)
     return value

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable
 from html import escape
-from typing import TypeVar
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
@@ -23,7 +22,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | None  # None takes up the spare room
 
 _LONGEST_CAPTION = 60
@@ -104,7 +102,7 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
 
 
-def _filled(box: Box, parts: Iterable[Part], margin: int, spacing: int) -> Box:
+def _filled[Box: QBoxLayout](box: Box, parts: Iterable[Part], margin: int, spacing: int) -> Box:
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(spacing)
     for part in parts:

@@ -36,7 +36,7 @@ class Area(NamedTuple):
     right: int
 
     @classmethod
-    def around(cls, areas: Sequence["Area"]) -> "Area":
+    def around(cls, areas: Sequence[Area]) -> Area:
         tops, lefts, bottoms, rights = zip(*areas, strict=True)
         return cls(min(tops), min(lefts), max(bottoms), max(rights))
 

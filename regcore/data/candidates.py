@@ -59,24 +59,24 @@ class Candidate:
         size = len(rows) * (len(columns) + 4 * int(values)) * (len(columns) > 1 or len(rows) > 9)
         return named, not self.is_hidden, size * (1 if self.region.header is None else 4)
 
-    def is_twin(self, other: "Candidate") -> bool:
+    def is_twin(self, other: Candidate) -> bool:
         is_alike = bool(self.keys) and self.keys == other.keys
         return is_alike and other.filled >= self.filled and not other.is_hidden
 
-    def rivals(self, other: "Candidate") -> bool:
+    def rivals(self, other: Candidate) -> bool:
         """Whether `other` could as well have been meant."""
         is_longer = len(other.region.rows) > len(self.region.rows)
         is_as_likely = self.is_actual == other.is_actual or self.grid is other.grid or is_longer
         return is_as_likely and self.is_twin(other)
 
-    def stacks_with(self, other: "Candidate") -> bool:
+    def stacks_with(self, other: Candidate) -> bool:
         """A budget's figures are not joined to actual ones, but a plan that lacks them is."""
         is_alike = bool(self.keys) and not other.is_hidden
         is_alike &= self.keys == other.keys or self.extends(other) or other.extends(self)
         lacks_figures = other.filled < min(self.filled, len(other.keys))
         return is_alike and (other.is_actual == self.is_actual or lacks_figures)
 
-    def extends(self, other: "Candidate") -> bool:
+    def extends(self, other: Candidate) -> bool:
         """Whether it differs only by columns of remarks at its right."""
         width, region = len(other.region.columns), self.region
         shared = set(map(name_key, header_names(self.grid, region)[:width]))

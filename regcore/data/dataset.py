@@ -46,7 +46,7 @@ class Problem:
     positions: Ints  # among the dataset's rows
     examples: tuple[str, ...] = ()  # as typed
 
-    def among(self, positions: Ints) -> "Problem | None":
+    def among(self, positions: Ints) -> Problem | None:
         """For a column that has just these of the rows."""
         before, after = (self.positions.searchsorted(positions + step) for step in (0, 1))
         found = np.flatnonzero(after > before)
@@ -80,11 +80,11 @@ class Column:
     def missing(self) -> int:
         return int(np.isnan(self.values).sum()) if self.problems else 0
 
-    def take(self, positions: Ints) -> "Column":
+    def take(self, positions: Ints) -> Column:
         problems = tuple(filter(None, (problem.among(positions) for problem in self.problems)))
         return replace(self, values=self.values[positions], problems=problems)
 
-    def derived(self, name: str, values: Floats) -> "Column":
+    def derived(self, name: str, values: Floats) -> Column:
         """Other values of the same kind, which stand in no cells of their own."""
         blanks = np.flatnonzero(np.isnan(values))
         problems = (Problem(Trouble.BLANK, blanks),) if len(blanks) else ()
@@ -94,7 +94,8 @@ class Column:
         """Empty for a missing value."""
         distinct, index = np.unique(values, return_inverse=True)
         texts = ["" if np.isnan(value) else self.label(value) for value in distinct.tolist()]
-        return np.array(texts, object)[index]
+        labels: Array = np.array(texts, object)[index]
+        return labels
 
     def label(self, value: float) -> str:
         """One of `values`, as the user knows it."""
@@ -149,12 +150,12 @@ class Dataset:
     def rows_read(self) -> int:
         return len(self.row_numbers) + len(self.left_out) + self.filtered
 
-    def take(self, positions: Ints) -> "Dataset":
+    def take(self, positions: Ints) -> Dataset:
         """These rows as a table of their own."""
         columns = tuple(column.take(positions) for column in self.columns)
         return Dataset(columns, self.row_numbers[positions], self.origin)
 
-    def filter(self, positions: Ints) -> "Dataset":
+    def filter(self, positions: Ints) -> Dataset:
         """The same table, with its other rows set aside."""
         others = self.filtered + len(self) - len(positions)
         return replace(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import isfinite
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from regcore.errors import SourceError
 if TYPE_CHECKING:
     import pandas as pd
 
-Frame: TypeAlias = "pd.DataFrame | Mapping[Any, Any]"
+type Frame = "pd.DataFrame | Mapping[Any, Any]"
 
 _KIND_BY_DTYPE = {"f": NUMBER, "i": NUMBER, "u": NUMBER, "b": BOOL, "M": DATE}
 

@@ -124,7 +124,7 @@ class Grid:
     homes: Homes | None = None  # if it is a table that was turned, unpivoted or stacked
 
     @classmethod
-    def from_rows(cls, rows: Sequence[Sequence[object]], top: int = 1, left: int = 1) -> "Grid":
+    def from_rows(cls, rows: Sequence[Sequence[object]], top: int = 1, left: int = 1) -> Grid:
         """From Python values: numbers, text, booleans, dates, None and `CellError`."""
         width = max(map(len, rows), default=0)
         if min(map(len, rows), default=0) < width:
@@ -134,7 +134,7 @@ class Grid:
     @classmethod
     def from_stream(
         cls, rows: Iterable[Sequence[object]], height: int, width: int, top: int = 1, left: int = 1
-    ) -> "Grid":
+    ) -> Grid:
         grid = cls.blank(height, width, top, left)
         step, rows = max(1, _CELLS_AT_ONCE // max(1, width)), iter(rows)
         for start in range(0, height if width else 0, step):
@@ -145,7 +145,7 @@ class Grid:
         return grid
 
     @classmethod
-    def blank(cls, height: int, width: int, top: int = 1, left: int = 1) -> "Grid":
+    def blank(cls, height: int, width: int, top: int = 1, left: int = 1) -> Grid:
         """For a reader to fill."""
         limits.check_table(height, width)
         kinds, values = np.zeros((width, height), np.uint8), np.empty((width, height))
@@ -178,7 +178,7 @@ class Grid:
         cell = Area(row, column, row, column)
         return self.homes.of(cell) if self.homes else str(cell)
 
-    def crop(self, area: Area) -> "Grid":
+    def crop(self, area: Area) -> Grid:
         rows = slice(*np.searchsorted(self.row_numbers, [area.top, area.bottom + 1]))
         columns = slice(*np.searchsorted(self.column_numbers, [area.left, area.right + 1]))
         return replace(

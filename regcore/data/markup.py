@@ -33,7 +33,7 @@ def read_markup(content: bytes, name: str) -> dict[str, Grid]:
             page = _Page()
             page.feed(to_utf8(content, name, None).decode())
             grids = {"": page.grid()} if page.cells else {}
-    except (ElementTree.ParseError, ValueError, LookupError, AssertionError):
+    except ElementTree.ParseError, ValueError, LookupError, AssertionError:
         grids = {}
     if not grids:
         raise SourceError(

@@ -30,7 +30,7 @@ _RANGE = "the range"
 
 
 def read_source(
-    source: "Source",
+    source: Source,
     options: ReadOptions,
     *,
     sheet: str | None = None,
@@ -103,7 +103,7 @@ def read_cases(grid: Grid, like: Sequence[Column], options: ReadOptions) -> Data
 
 
 def _resolve_cells(
-    source: "Source", sheet: str | None, cells: str | None
+    source: Source, sheet: str | None, cells: str | None
 ) -> tuple[str | None, Area | None, ExcelTable | None]:
     if not cells:
         return sheet, None, None
@@ -118,7 +118,7 @@ def _resolve_cells(
     raise SourceError(f'"{cells}" is neither a range nor a Table in {source.name}; {way_out}')
 
 
-def _sheet_named(source: "Source", sheet: str) -> str:
+def _sheet_named(source: Source, sheet: str) -> str:
     if source.sheets == ("",):
         if sheet:
             raise SourceError(f"{source.name} is text and has no sheets; leave the sheet out.")

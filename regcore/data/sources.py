@@ -114,7 +114,7 @@ def open_source(path: str | os.PathLike[str]) -> Source:
         size = file.stat().st_size
         limits.check(size, limits.FILE_BYTES, f"bytes in {file.name}", "use a sample of the rows")
         content = read_bytes(file)
-    except (FileNotFoundError, NotADirectoryError, ValueError):
+    except FileNotFoundError, NotADirectoryError, ValueError:
         raise SourceError(f"There is no file {file}; check its name and folder.") from None
     except OSError as error:
         way_out = "choose a file in it" if file.is_dir() else "close it elsewhere, or use a copy"

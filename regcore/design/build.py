@@ -155,7 +155,7 @@ class _Rows:
             self._drop(np.isnan(outcome.values), "outside_domain", severity, why, outcome)
         if weights := frame.columns.get(options.weights):
             if len(negative := np.flatnonzero(self.used & (weights.values < 0))):
-                cell = frame.dataset.address(weights, negative[0])
+                cell = frame.dataset.address(weights, int(negative[0]))
                 raise FitError(
                     f'"{weights.name}" has a negative weight in {cell}; weights must be 0 or more.'
                 )

@@ -46,7 +46,7 @@ class Cases:
     def totalled(self) -> Bools:
         return self.is_plan if self.is_plan.any() else ~self.is_plan
 
-    def take(self, rows: Ints) -> "Cases":
+    def take(self, rows: Ints) -> Cases:
         """Ascending. A case that awaits one of the others can then not be predicted."""
         places = np.full(len(self) + 1, -1)
         places[rows] = np.arange(len(rows))

@@ -21,6 +21,7 @@ _NUMBERED = re.compile(r"\D*(\d{1,4})")
 _EVEN_SHARE = 1 / 3  # of the gaps between times, which must be a single step
 
 Scale = Callable[[Floats], Floats]
+_AS_THEY_ARE: tuple[str, Scale] = "period", np.asarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ def learn_clock(columns: Sequence[Column], among: Floats) -> Clock | None:
     if len(distinct) < 2:
         return None
     best, unit, to_periods = _EVEN_SHARE, "", _ranks(distinct)
-    for name, scale in _date_scales(distinct) if is_dated else [("period", np.asarray)]:
+    for name, scale in _date_scales(distinct) if is_dated else [_AS_THEY_ARE]:
         share, step, counting = _even_steps(scale, distinct)
         if share > best:
             best, unit, to_periods = share, _unit(name, step), counting
@@ -129,7 +130,7 @@ def _date_scales(distinct: Floats) -> Iterator[tuple[str, Scale]]:
         return counts
 
     yield ("day" if is_open.all() else "working day"), open_days
-    yield "period", np.asarray
+    yield _AS_THEY_ARE
 
 
 def _even_steps(scale: Scale, distinct: Floats) -> tuple[float, float, Scale]:
@@ -143,7 +144,9 @@ def _even_steps(scale: Scale, distinct: Floats) -> tuple[float, float, Scale]:
 
     def to_periods(times: Floats) -> Floats:
         periods = (scale(times) - first) / step
-        return np.where(np.abs(periods - np.rint(periods)) < 0.1, np.rint(periods), nan)
+        whole: Floats = np.rint(periods)
+        whole[np.abs(periods - whole) >= 0.1] = nan
+        return whole
 
     is_even = not np.isnan(to_periods(distinct)).any()
     return float(np.mean(counts == 1)) if is_even else 0.0, step, to_periods

@@ -64,7 +64,7 @@ class Encoding:
         *,
         intercept: bool,
         earlier: Sequence[Term] = (),
-    ) -> "Encoding":
+    ) -> Encoding:
         """`earlier` terms are in the model already, when these are being tried as additions."""
         levels = {
             variable: _levels(variable, inputs)

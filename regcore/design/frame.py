@@ -36,7 +36,7 @@ class Frame:
     outcome: Variable  # without the logarithm or root that it is fitted through
     columns: Mapping[str, Column]  # all that a row needs a value in: the outcome, inputs, weights
 
-    def take(self, positions: Ints, dataset: Dataset) -> "Frame":
+    def take(self, positions: Ints, dataset: Dataset) -> Frame:
         """`dataset` has just these rows."""
         taken = {id(c): c for c in (*self.sources.values(), *self.columns.values())}
         taken = {key: column.take(positions) for key, column in taken.items()}

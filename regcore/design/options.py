@@ -112,7 +112,7 @@ class Options:
     unpivot: Annotated[str, Option(unquote)] = ""
     # fmt: on
 
-    def updated(self, changes: "str | Mapping[str, object]") -> "Options":
+    def updated(self, changes: str | Mapping[str, object]) -> Options:
         """With more options given. Those that a new method has no use for are dropped."""
         pairs = split_options(changes) if isinstance(changes, str) else changes.items()
         given = _read_pairs(pairs)

@@ -62,4 +62,5 @@ def _is_within(times: Floats, codes: Floats, known: Bools) -> Bools:
     groups = np.nan_to_num(codes + 1).astype(np.intp)
     last = np.full(groups.max() + 1, -np.inf)
     np.fmax.at(last, groups[known], times[known])
-    return np.less_equal(times, last[groups])
+    is_within: Bools = times <= last[groups]
+    return is_within

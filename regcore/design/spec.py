@@ -19,7 +19,7 @@ class ModelSpec:
     options: Options = field(default_factory=Options)
 
     @classmethod
-    def parse(cls, model: str = "", options: str = "", /, **keywords: object) -> "ModelSpec":
+    def parse(cls, model: str = "", options: str = "", /, **keywords: object) -> ModelSpec:
         return cls(*parse_model(model), options_from([*split_options(options), *keywords.items()]))
 
     @property
@@ -81,10 +81,10 @@ class ModelSpec:
         needed = {*self.outcome_columns, *self.row_columns}
         return tuple(name for name in self.drivers if name not in needed)
 
-    def adding(self, terms: Iterable[Term]) -> "ModelSpec":
+    def adding(self, terms: Iterable[Term]) -> ModelSpec:
         return replace(self, terms=(*(self.terms or ()), *terms))
 
-    def applying(self, remedy: Remedy) -> "ModelSpec":
+    def applying(self, remedy: Remedy) -> ModelSpec:
         outcome, terms = parse_model(remedy.model) if remedy.model else (self.outcome, self.terms)
         options = self.options.updated(remedy.options)
         # Rows named before stay named.

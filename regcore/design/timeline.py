@@ -111,11 +111,11 @@ class Timeline:
         places: Floats = self.codes * (np.fmax.reduce(periods) + margin + 1) + periods
         return places
 
-    def take(self, positions: Ints) -> "Timeline":
+    def take(self, positions: Ints) -> Timeline:
         time, series = (tuple(c.take(positions) for c in each) for each in (self.time, self.series))
         return replace(self, time=time, series=series, periods=self.periods[positions])
 
-    def counted_from(self, rows: Bools) -> "Timeline":
+    def counted_from(self, rows: Bools) -> Timeline:
         """With the first period of these rows as 1."""
         shift = float(np.fmin.reduce(self.periods[rows])) - 1
         return replace(self, periods=self.periods - shift, origin=self.origin + shift)

@@ -77,7 +77,7 @@ class Table:
         columns: Mapping[str, Any],
         notes: Sequence[str] = (),
         remark: str = "",
-    ) -> "Table":
+    ) -> Table:
         arrays = {field.key: _as_array(field, columns[field.key]) for field in fields}
         return cls(key, title, tuple(fields), arrays, tuple(filter(None, notes)), remark)
 
@@ -89,11 +89,11 @@ class Table:
         fields: Sequence[Field],
         rows: Sequence[Sequence[Any]],
         notes: Sequence[str] = (),
-    ) -> "Table":
+    ) -> Table:
         columns = {field.key: [row[at] for row in rows] for at, field in enumerate(fields)}
         return cls.of(key, title, fields, columns, notes)
 
-    def take(self, rows: Ints | slice) -> "Table":
+    def take(self, rows: Ints | slice) -> Table:
         return replace(self, columns={key: column[rows] for key, column in self.columns.items()})
 
     def __len__(self) -> int:
@@ -126,7 +126,7 @@ class Table:
     def records(self) -> list[dict[str, Any]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows()]
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_pandas(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(dict(self.columns))

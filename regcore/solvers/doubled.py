@@ -17,21 +17,21 @@ class Doubled(NamedTuple):
     low: Floats
 
     @classmethod
-    def of(cls, values: Floats) -> "Doubled":
+    def of(cls, values: Floats) -> Doubled:
         return cls(values, np.zeros_like(values))
 
     @property
-    def T(self) -> "Doubled":  # noqa: N802 - as in NumPy
+    def T(self) -> Doubled:  # noqa: N802 - as in NumPy
         return Doubled(self.high.T, self.low.T)
 
-    def part(self, rows: slice) -> "Doubled":
+    def part(self, rows: slice) -> Doubled:
         return Doubled(self.high[rows], self.low[rows])
 
-    def plus(self, values: Floats | float) -> "Doubled":
+    def plus(self, values: Floats | float) -> Doubled:
         total = exact_sum(self.high, values)
         return exact_sum(total.high, total.low + self.low)
 
-    def times(self, values: Floats) -> "Doubled":
+    def times(self, values: Floats) -> Doubled:
         product = self.high * values
         (a, a_rest), (b, b_rest) = _halves(self.high), _halves(values)
         error = ((a * b - product) + a * b_rest + a_rest * b) + a_rest * b_rest

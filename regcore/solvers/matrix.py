@@ -36,16 +36,16 @@ class Matrix:
     rows: int
 
     @classmethod
-    def of(cls, *columns: Array) -> "Matrix":
+    def of(cls, *columns: Array) -> Matrix:
         return cls(tuple((column,) for column in columns), len(columns[0]))
 
-    def beside(self, other: "Matrix") -> "Matrix":
+    def beside(self, other: Matrix) -> Matrix:
         return Matrix(self.columns + other.columns, self.rows)
 
-    def select(self, columns: Ints) -> "Matrix":
+    def select(self, columns: Ints) -> Matrix:
         return Matrix(tuple(self.columns[index] for index in columns), self.rows)
 
-    def take(self, rows: Ints) -> "Matrix":
+    def take(self, rows: Ints) -> Matrix:
         codes: dict[int, Floats] = {}  # shared by the levels of a category
 
         def taken(factor: Multiplier) -> Multiplier:
@@ -84,7 +84,7 @@ class Centring:
     scale: Floats  # powers of two
 
     @classmethod
-    def of(cls, matrix: Matrix, weights: Floats | None, *, intercept: bool) -> "Centring":
+    def of(cls, matrix: Matrix, weights: Floats | None, *, intercept: bool) -> Centring:
         # An odd step does not fall in with data that repeats every 2, 4, 10 or 12 rows.
         rows = slice(None, None, matrix.rows // _SAMPLE_ROWS | 1)
         sample = matrix.dense(rows)
@@ -97,7 +97,7 @@ class Centring:
         size = np.maximum(np.abs(sample - centre[:, None]).max(axis=1), 1e-8 * np.abs(centre))
         return cls(intercept, centre, np.ldexp(1.0, -np.frexp(size)[1]))
 
-    def first(self, columns: int) -> "Centring":
+    def first(self, columns: int) -> Centring:
         return Centring(self.intercept, self.centre[:columns], self.scale[:columns])
 
     def blocks(

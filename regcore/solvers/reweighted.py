@@ -137,4 +137,5 @@ def _harm(escapes: Array, move: Floats) -> float:
 
 def _cross_products(coordinates: Floats, weights: Floats) -> Floats:
     scaled: Floats = coordinates * np.sqrt(weights)
-    return scaled @ scaled.T
+    products: Floats = scaled @ scaled.T
+    return products

@@ -59,7 +59,7 @@ class Basis:
         total: Floats = np.sum([block @ weights[span] for span, block in blocks], axis=0)
         return total if self.exact else self._corrected(total @ self.transform)
 
-    def followed_by(self, correction: Floats) -> "Basis":
+    def followed_by(self, correction: Floats) -> Basis:
         before = self.correction
         return replace(self, correction=correction if before is None else before @ correction)
 

@@ -37,7 +37,7 @@ class Verdict(NamedTuple):
     why_not: str = ""  # why it could not be run
 
     @classmethod
-    def of(cls, statistic: float, p_value: float, *, matters: bool, subject: str = "") -> "Verdict":
+    def of(cls, statistic: float, p_value: float, *, matters: bool, subject: str = "") -> Verdict:
         if isnan(p_value):
             return cls(why_not="the data has too few distinct rows")
         return cls(statistic, p_value, bool(matters and p_value < STRONG_EVIDENCE), subject)

@@ -28,7 +28,7 @@ class Effect(NamedTuple):
     low: float = nan
     high: float = nan
 
-    def times(self, factor: float) -> "Effect":
+    def times(self, factor: float) -> Effect:
         """By a positive factor."""
         return Effect(*(value * factor for value in self))
 

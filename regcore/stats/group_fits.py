@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from regcore import progress
 from regcore.arrays import Floats
@@ -14,8 +13,6 @@ from regcore.solvers.many import ManySolutions
 from regcore.solvers.matrix import Matrix
 from regcore.stats.model import Model, fit_model
 
-_Result = TypeVar("_Result")
-
 
 @dataclass(frozen=True, eq=False)
 class GroupFits:
@@ -25,14 +22,14 @@ class GroupFits:
         """Fitted afresh: thousands of windows would hold their rows many times over."""
         return fit_model(self.groups.design_of(group))
 
-    def each(
-        self, make: Callable[[int, Model], _Result], groups: Iterable[int]
-    ) -> Iterator[tuple[int, _Result | RegcoreError]]:
+    def each[Result](
+        self, make: Callable[[int, Model], Result], groups: Iterable[int]
+    ) -> Iterator[tuple[int, Result | RegcoreError]]:
         for group in groups:
             progress.report("Fitting each group", group / len(self.groups))
             try:
                 with progress.as_part_of("Fitting each group", group / len(self.groups)):
-                    result: _Result | RegcoreError = make(group, self.model(group))
+                    result: Result | RegcoreError = make(group, self.model(group))
             except RegcoreError as error:
                 result = error.with_traceback(None)
             yield group, result

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import nan
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -20,10 +20,8 @@ from regcore.stats.covariance import Covariance, covariance_of
 from regcore.stats.distributions import t_critical
 from regcore.wording import count, listing
 
-_Result = TypeVar("_Result")
 
-
-def fit_model(design: Design) -> "Model":
+def fit_model(design: Design) -> Model:
     method, options, rows = design.spec.method, design.options, design.matrix.rows
     size = len(design.encoding.coefficients)
     if size > rows and method.needs_a_row_for_each_coefficient(options):
@@ -54,11 +52,11 @@ class Model:
     fit: Fit
     _results: dict[object, Any] = field(default_factory=dict, repr=False)
 
-    def once(self, calculate: "Callable[[Model], _Result]") -> _Result:
+    def once[Result](self, calculate: Callable[[Model], Result]) -> Result:
         """`calculate(self)`, kept for the next table or finding that needs it."""
         if calculate not in self._results:
             self._results[calculate] = calculate(self)
-        result: _Result = self._results[calculate]
+        result: Result = self._results[calculate]
         return result
 
     @property

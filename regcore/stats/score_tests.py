@@ -25,7 +25,7 @@ class Gain(NamedTuple):
     spare: int = 0  # the degrees of freedom that are left
     left: float = nan  # the share of the unexplained variation that remains
 
-    def p_value_beyond(self, smaller: "Gain") -> float:
+    def p_value_beyond(self, smaller: Gain) -> float:
         """For the columns that this has and `smaller` lacks."""
         df = self.df - smaller.df
         f = (smaller.left / self.left - 1) * self.spare / df if df > 0 else 0.0
@@ -76,7 +76,7 @@ def gain_from_terms(model: Model, terms: Sequence[Term], rows: Ints | None = Non
     }
     positions = design.positions if rows is None else design.positions[rows]
     inputs = {name: column.values[positions] for name, column in columns.items()}
-    complete = ~np.isnan(list(inputs.values())).any(axis=0)
+    complete = ~np.isnan(np.stack([*inputs.values()])).any(axis=0)
     if not complete.all():
         rows = np.flatnonzero(complete) if rows is None else rows[complete]
         inputs = {name: values[complete] for name, values in inputs.items()}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from regcore.terms.function import Function, Operator
 from regcore.wording import count
@@ -46,11 +46,11 @@ class Literal:
 @dataclass(frozen=True)
 class Call:
     function: Function
-    arguments: tuple["Expression", ...] = ()
+    arguments: tuple[Expression, ...] = ()
     settings: tuple[str, ...] = ()
 
 
-Expression: TypeAlias = Name | Literal | Call
+type Expression = Name | Literal | Call
 
 
 class Input(NamedTuple):

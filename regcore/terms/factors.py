@@ -19,11 +19,11 @@ class Factor:
     place: int = field(default=0, compare=False)  # in the model text, counted from 1
 
     @classmethod
-    def of(cls, header: str, function: Function | None = None, *settings: str) -> "Factor":
+    def of(cls, header: str, function: Function | None = None, *settings: str) -> Factor:
         return cls(Call(function, (Name(header),), settings) if function else Name(header))
 
     @property
-    def base(self) -> "Factor":
+    def base(self) -> Factor:
         return self if self.power == 1 else replace(self, power=1)
 
     @property
@@ -61,7 +61,7 @@ class Term:
     factors: tuple[Factor, ...]
 
     @classmethod
-    def of(cls, *factors: Factor) -> "Term":
+    def of(cls, *factors: Factor) -> Term:
         """Multiplies out, so that `a*a` is `a^2`."""
         if len(factors) == 1:
             return cls(factors)
@@ -75,7 +75,7 @@ class Term:
         """What `a*b` and `b*a` share."""
         return frozenset(self.factors)
 
-    def is_part_of(self, other: "Term") -> bool:
+    def is_part_of(self, other: Term) -> bool:
         """As `a` is of `a*b` and of `a^2`."""
         ours, theirs = ({f.expression: f.power for f in term.factors} for term in (self, other))
         return ours != theirs and all(1 <= ours[part] <= theirs.get(part, 0) for part in ours)

@@ -44,7 +44,7 @@ class Rule:
     baseline: str = ""
     unit: str = ""  # of time, such as "year" for a trend or "month" for its categories
     is_listed: bool = False  # its argument may take only the values that the fitted rows have
-    columns: Mapping[str, "Rule"] = field(default_factory=dict)  # if it makes several, by name
+    columns: Mapping[str, Rule] = field(default_factory=dict)  # if it makes several, by name
 
 
 class Argument(NamedTuple):

@@ -31,12 +31,12 @@ class Variable:
     key: str  # for an input, its name
     label: str
     rule: Rule
-    arguments: tuple["Variable", ...] = ()
+    arguments: tuple[Variable, ...] = ()
     is_input: bool = False
-    columns: tuple["Variable", ...] = ()  # what it puts in the model, if not itself
+    columns: tuple[Variable, ...] = ()  # what it puts in the model, if not itself
 
     @classmethod
-    def of(cls, column: Column, shape: Shape | None = None) -> "Variable":
+    def of(cls, column: Column, shape: Shape | None = None) -> Variable:
         shape = shape or (Shape.CATEGORIES if column.kind is Kind.TEXT else Shape.STRAIGHT)
         codes = range(len(column.levels))
         rule = Rule(np.asarray, "", shape, column.kind, column.label, codes)
@@ -51,7 +51,7 @@ class Variable:
             values = self.rule.evaluate(*arguments)
         return np.where(np.isinf(values), np.nan, values) if self.rule.shape.is_smooth else values
 
-    def parts(self) -> Iterator["Variable"]:
+    def parts(self) -> Iterator[Variable]:
         """Itself, and all that it is made from."""
         yield self
         for argument in self.arguments:
@@ -66,7 +66,7 @@ class Variable:
         return any(part.rule.shape in (Shape.LOGARITHM, Shape.CURVE) for part in self.parts())
 
     @property
-    def driver(self) -> "Variable":
+    def driver(self) -> Variable:
         """What its effect is told of: TV for `ln(TV + 1)`, but a ratio or a month for itself."""
         if self.rule.unit or not self.rule.shape.is_smooth:
             return self

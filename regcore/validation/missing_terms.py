@@ -18,8 +18,9 @@ from regcore.stats.checks import MOST_GROUPS, unused_columns
 from regcore.stats.model import Model, fit_model
 from regcore.stats.score_tests import Gain, gain_from_terms
 from regcore.stats.unusual_rows import MATERIAL_SHARE, STRONG_EVIDENCE, why_residuals_tell_nothing
-from regcore.terms.calendar import MONTH, SEASON, TREND, WEEKDAY
+from regcore.terms.calendar import MONTH, TREND, WEEKDAY
 from regcore.terms.factors import Factor, Term
+from regcore.terms.function import Shape
 
 _SAMPLE_ROWS = 10_000  # enough to find anything that is large enough to matter
 _MOST_COLUMNS, _MOST_SQUARES, _MOST_IN_PRODUCTS = 20, 10, 5
@@ -151,7 +152,10 @@ def _calendar_terms(model: Model, column: Column) -> tuple[Term, ...]:
     if len(days) < 3:
         return ()
     present = {Term.of(factor.base) for factor in design.encoding.variables}
-    has_season = Term.of(Factor.of(column.name, SEASON)) in present
+    variables = design.encoding.variables.values()
+    has_season = any(
+        v.rule.shape is Shape.CYCLE and column.name in v.input_names for v in variables
+    )
     functions = [MONTH, TREND] if days[-1] - days[0] > 400 and not has_season else [TREND]
     if len(days) >= 21 and np.median(np.diff(days)) < 7:
         functions.append(WEEKDAY)

@@ -137,5 +137,5 @@ def test_a_spreadsheet_program_draws_the_charts_with_their_signs(tmp_path):
     report(tmp_path, regcore.fit(SHOP, "Sales = Price + Promo"))
     convert([tmp_path / "report.xlsx"], "pdf", tmp_path)
     first_page = pdf_pages(tmp_path / "out" / "report.pdf")[0]
-    assert "Promo: FALSE to TRUE" in first_page
+    assert "Promo: TRUE vs FALSE" in first_page
     assert re.search(r"-10 (-5 )?0 (5 )?10 .*Change in Sales", first_page)

@@ -101,7 +101,7 @@ def test_any_awkward_table_gives_results_or_a_plain_refusal(seed):
     ]
     data = {name: makers[random.integers(len(makers))]() for name in ("a", "b", "y")}
     data["g"], data["w"] = random.choice(list("pqr"), rows), random.integers(0, 5, rows)
-    data["d"] = np.datetime64("2024-01-01") + random.integers(0, 900, rows)
+    data["d"] = np.datetime64("2024-01-01") + random.integers(0, 900, rows).astype("m8[D]")
     terms = [
         "a",
         "b",

@@ -68,7 +68,7 @@ class Cells:
         others[self.is_text] = np.array(by_text, dtype=np.float64)[self._distinct[1]]
         return others
 
-    def take(self, positions: Ints) -> "Cells":
+    def take(self, positions: Ints) -> Cells:
         return replace(
             self,
             kinds=self.kinds[positions],
@@ -90,7 +90,7 @@ class Cells:
         problems = []
         for trouble, where in troubles.items():
             if len(positions := np.flatnonzero(where)):
-                examples = dict.fromkeys(self.typed(position)[:40] for position in positions[:20])
+                examples = dict.fromkeys(self.typed(at)[:40] for at in positions[:20].tolist())
                 problems.append(Problem(trouble, positions, tuple(examples)[:3]))
         return tuple(problems)
 

@@ -27,7 +27,7 @@ class Dialect:
     sole_decimal: DecimalMark | None  # None where both are in use, for each column to decide
 
     @classmethod
-    def of(cls, rows: list[list[str]], separator: str, asked: DecimalMark | None) -> "Dialect":
+    def of(cls, rows: list[list[str]], separator: str, asked: DecimalMark | None) -> Dialect:
         counts = _count_marks(rows)
         decimal = likelier_mark(counts)
         if separator == "," and decimal is None:

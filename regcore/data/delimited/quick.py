@@ -49,7 +49,7 @@ def _parse(block: bytes, dialect: Dialect, line_end: bytes) -> pd.DataFrame | No
             skipinitialspace=b" " in block,  # it slows the parser by a quarter
             low_memory=False,
         )
-    except (pd.errors.ParserError, pd.errors.EmptyDataError):
+    except pd.errors.ParserError, pd.errors.EmptyDataError:
         return None
     # pandas lets a stray quote swallow lines without a word.
     if b'"' in block and len(frame) != block.count(line_end) + (not block.endswith(line_end)):

@@ -72,7 +72,7 @@ def _corners(grid: Grid) -> set[tuple[int, int]]:
     looks, corners = grid.looks, set[tuple[int, int]]()
     if _TITLE in grid.texts.all:
         is_title = (grid.kinds == TEXT) & (grid.values == grid.texts.all.index(_TITLE))
-        corners.update(map(tuple, np.argwhere(is_title)[:MOST_TABLES].tolist()))
+        corners.update((a, b) for a, b in np.argwhere(is_title)[:MOST_TABLES].tolist())
     for column, row in islice(_headed_tables(looks), 100 * MOST_TABLES):
         degrees, squares = grid.values[column + 1 : column + 3, row + 1 : row + 4].tolist()
         is_anova = (grid.kinds[column + 1 : column + 3, row + 1 : row + 4] == NUMBER).all()

@@ -200,12 +200,13 @@ class Strip:
             unused = [*beside, *self.columns[~self.is_usual]]
             goes_on &= total(np.logical_or.reduce(looks[unused]), tops, bottoms) < heights / 2
         is_header = np.zeros(len(tops), bool)
-        for stretch, top in enumerate(tops[1:MOST_TABLES], 1):
+        for stretch, top in enumerate(tops[1:MOST_TABLES].tolist(), 1):
             is_header[stretch] = is_numeric_header(self.grid, self.value_columns, top, strict=True)
         goes_on &= ~is_header
         goes_on[0] = True
         # Patchy rows between two gaps do not end a table that carries on after them.
-        for stretch in np.flatnonzero(~goes_on[:-1] & ~is_header[:-1] & (header is not None))[::-1]:
+        patchy = np.flatnonzero(~goes_on[:-1] & ~is_header[:-1] & (header is not None))
+        for stretch in reversed(patchy.tolist()):
             goes_on[stretch] = goes_on[stretch + 1]
         return end if goes_on.all() else int(tops[goes_on.argmin()])
 

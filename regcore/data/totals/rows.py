@@ -55,7 +55,7 @@ class Rows:
         """One figure for each column, of the rows above `end`."""
         return np.array([[by.reduce(of(column[:end]))] for column in self.numbers])
 
-    def part(self, rows: slice | Bools) -> "Rows":
+    def part(self, rows: slice | Bools) -> Rows:
         numbers, keys = ([column[rows] for column in part] for part in (self.numbers, self.keys))
         signs = {name: sign[rows] for name, sign in vars(self).items() if type(sign) is np.ndarray}
         return replace(self, numbers=numbers, keys=keys, **signs)

@@ -131,7 +131,7 @@ class Workbook:
                 f"{self._name} is protected by a password; save a copy without one "
                 "(File > Info > Protect Workbook) and open that."
             ) from None
-        except (RegcoreError, progress.Cancelled, KeyboardInterrupt, MemoryError):
+        except RegcoreError, progress.Cancelled, KeyboardInterrupt, MemoryError:
             raise
         except BaseException as error:  # each parser fails its own way; Rust's is no Exception
             raise damaged(self._name) from error
