@@ -98,7 +98,7 @@ class Design:
         if self.frame.timeline is None:
             with suppress(RegcoreError):  # nothing that was asked for depends on it
                 timeline = find_timeline(self.dataset, self.spec)
-                return timeline if timeline.time and not len(timeline.repeats) else None
+                return timeline if timeline.time and not timeline.has_repeats else None
         return self.frame.timeline
 
     def column_of(self, variable: Variable) -> Column:

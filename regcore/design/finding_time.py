@@ -64,7 +64,7 @@ class _Search:
         if not (clock := learn_clock(time, self._among)):
             return None
         whole = Timeline(tuple(time), self._series, clock.read(time) + self._among, clock)
-        if self._series or not len(whole.repeats):
+        if self._series or not whole.has_repeats:
             return whole
         return self._in_series(whole) or whole
 
@@ -114,9 +114,9 @@ class _Search:
         return self._is_used(timeline) or timeline.is_sorted or (timeline.is_even and has_sign)
 
     def _may_be_time(self, timeline: Timeline) -> bool:
-        if len(timeline.order) < len(self._dataset) / 2:
+        if timeline.placed.mean() < 0.5:
             return False
-        if len(timeline.repeats):
+        if timeline.has_repeats:
             return self._is_sure(timeline)
         if self._is_sure(timeline) or (smoothness := self._smoothness(timeline)) > 3:
             return True
@@ -127,7 +127,7 @@ class _Search:
     def _rank(self, timeline: Timeline) -> tuple[bool, ...]:
         """The least is the best."""
         return (
-            len(timeline.repeats) > 0,
+            timeline.has_repeats,
             not (_is_named_as_time(timeline) or self._is_used(timeline)),
             not timeline.is_even,
             not self._is_used(timeline),
@@ -136,7 +136,7 @@ class _Search:
 
     def _rivals(self, other: Timeline, best: Timeline) -> bool:
         """Whether it is as likely, and would order the rows differently."""
-        if self._rank(other) != self._rank(best) or len(best.repeats):
+        if self._rank(other) != self._rank(best) or best.has_repeats:
             return False
         return bool((np.diff(other.periods[best.order])[best.continues] < 0).any())
 
@@ -162,7 +162,7 @@ class _Search:
 
     def _in_series(self, whole: Timeline) -> Timeline | None:
         """By the labels that tell apart the rows of a period, and recur in the next one."""
-        distinct, counts = np.unique(whole.periods[whole.order], return_counts=True)
+        distinct, counts = np.unique(whole.periods[whole.placed], return_counts=True)
         at = int(np.minimum(counts[:-1], counts[1:]).argmax())
         now, then = (np.flatnonzero(whole.periods == period) for period in distinct[at : at + 2])
         labels = [
@@ -182,7 +182,7 @@ class _Search:
             panels = [
                 panel
                 for panel in panels
-                if not len(panel.repeats) and np.sum(panel.steps == 1) >= len(whole.order) / 3
+                if not panel.has_repeats and np.sum(panel.steps == 1) >= whole.placed.sum() / 3
             ]
             if panels:
                 return max(panels, key=lambda panel: len(panel.steps))

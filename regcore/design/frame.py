@@ -136,10 +136,10 @@ def timeline_for(dataset: Dataset, spec: ModelSpec, selected: Bools) -> Timeline
     if not (is_needed or options.time or options.series):
         return None
     timeline = find_timeline(dataset, spec)
-    if not selected.all() and (not timeline.time or len(timeline.repeats)):
+    if not selected.all() and (not timeline.time or timeline.has_repeats):
         dataset, selected = dataset.take(np.flatnonzero(selected)), selected[selected]
         timeline = find_timeline(dataset, spec)
-    if len(timeline.repeats) and (spec.looks_back or options.se.needs_time):
+    if timeline.has_repeats and (spec.looks_back or options.se.needs_time):
         if spec.looks_back or options.time or options.series or options.window:
             raise ModelError(_about_repeats(dataset, timeline))
         # Nothing orders the rows of one period, so the errors go by the sheet.

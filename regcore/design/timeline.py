@@ -64,7 +64,7 @@ class Timeline:
     def order(self) -> Ints:
         """The rows that have a place, series after series, each in order of time."""
         places = self._places(0)
-        order: Ints = np.argsort(places, kind="stable")[: np.count_nonzero(~np.isnan(places))]
+        order: Ints = np.argsort(places, kind="stable")[: np.count_nonzero(self.placed)]
         return order
 
     @cached_property
@@ -77,6 +77,16 @@ class Timeline:
         """Between the neighbours in each series."""
         return np.diff(self.periods[self.order])[self.continues]
 
+    @cached_property
+    def placed(self) -> Bools:
+        return ~np.isnan(self.periods + self.codes)
+
+    @cached_property
+    def has_repeats(self) -> bool:
+        """Without sorting, where there are more rows than places for them."""
+        places = self._places(0)[self.placed]
+        return bool(len(places) and (len(places) > np.ptp(places) + 1 or len(self.repeats)))
+
     @property
     def repeats(self) -> Ints:
         """Two rows that share a series and a period, if there are any."""
@@ -86,10 +96,9 @@ class Timeline:
     @property
     def sheet_steps(self) -> Floats:
         """Between each row and the next of its series on the sheet."""
-        rows = np.sort(self.order)
-        return np.diff(self.periods[rows[np.argsort(self.codes[rows], kind="stable")]])[
-            self.continues
-        ]
+        rows = np.flatnonzero(self.placed)
+        rows = rows[np.argsort(self.codes[rows], kind="stable")]
+        return np.diff(self.periods[rows])[np.diff(self.codes[rows]) == 0]
 
     @property
     def is_sorted(self) -> bool:

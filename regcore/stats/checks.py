@@ -126,7 +126,7 @@ def serial(model: Model) -> Verdict:
     """Within each series, against a normal curve with the statistic's exact mean and variance."""
     design = model.design
     timeline = design.timeline and design.timeline.take(design.positions)
-    if not timeline or len(timeline.repeats) or len(timeline.steps) < model.rows / 2:
+    if not timeline or timeline.has_repeats or len(timeline.steps) < model.rows / 2:
         return Verdict(why_not="no column puts the rows in order of time")
     residuals = _even_residuals(model)
     steps = np.diff(residuals[timeline.order]) * timeline.continues

@@ -101,35 +101,40 @@ def formula(folder, rows, columns):
     return ours, {"statsmodels": peer}
 
 
-def many_fits(folder, rows, columns, options):
-    """One formula from cells, against a loop over slices of arrays that are ready."""
+def _in_runs(rows, columns, options):
+    """A table, its model, and the rows of each fit."""
     frame = table(rows, columns - 2)
-    x, y = _arrays(frame)
-    x, text = sm.add_constant(x), f"y = {' + '.join(frame.columns[:-1])}"
+    text = f"y = {' + '.join(frame.columns[:-1])}"
     if options.startswith("by"):
-        frame["Store"] = [f"Store {row // 52}" for row in range(rows)]
         runs = [slice(start, start + 52) for start in range(0, rows - columns, 52)]
-    else:
-        frame["Period"] = np.arange(1.0, rows + 1)
-        runs = [slice(end - 60, end) for end in range(60, rows + 1)]
+        return frame.assign(Store=[f"Store {row // 52}" for row in range(rows)]), text, runs
+    runs = [slice(end - 60, end) for end in range(60, rows + 1)]
+    return frame.assign(Period=np.arange(1.0, rows + 1)), text, runs
+
+
+def many_fits(folder, rows, columns, options):
+    frame, text, runs = _in_runs(rows, columns, options)
+    x, y = _arrays(frame.iloc[:, :-1])
+    x = sm.add_constant(x)
+    return lambda: regcore.fit(frame, text, options).table("coefficients"), {
+        "statsmodels": lambda: [sm.OLS(y[run], x[run]).fit().pvalues for run in runs]
+    }
+
+
+def many_fits_in_a_formula(folder, rows, columns, options):
+    frame, text, runs = _in_runs(rows, columns, options)
     cells = [list(frame.columns), *frame.to_numpy().tolist()]
 
-    def from_cells():
+    def ours():
         cells[1][0] += 1e-3
         return LINREG_TABLE(cells, text, options)
 
-    def loop():
-        return [
-            sm.OLS.from_formula(text.replace("=", "~"), frame[run]).fit().pvalues for run in runs
-        ]
+    def peer():
+        read = pd.DataFrame(cells[1:], columns=cells[0])
+        x, y = sm.add_constant(read.iloc[:, :-2]), read.y
+        return [sm.OLS(y.iloc[run], x.iloc[run]).fit().pvalues for run in runs]
 
-    return from_cells, {
-        "statsmodels, from arrays": lambda: [sm.OLS(y[run], x[run]).fit().pvalues for run in runs],
-        "(statsmodels, from formulas)": loop,
-        "(Regcore, from the DataFrame)": lambda: regcore.fit(frame, text, options).table(
-            "coefficients"
-        ),
-    }
+    return ours, {"statsmodels": peer}
 
 
 class Process:
@@ -179,8 +184,10 @@ CONTESTS = [
     ("Logistic, correlated", logistic, 400_000, 12, {"correlation": 0.9}),
     ("`LINREG_COEF`, not cached", formula, 200, 5, {}),
     ("`LINREG_COEF`, not cached", formula, 5_000, 12, {}),
-    ("`LINREG_TABLE`, `by` 1,000 stores", many_fits, 52_000, 5, {"options": "by=Store"}),
-    ("`LINREG_TABLE`, 1,200 windows", many_fits, 1_259, 3, {"options": "window=60"}),
+    ("`by`, 1,000 stores", many_fits, 52_000, 5, {"options": "by=Store"}),
+    ("`by`, in `LINREG_TABLE`", many_fits_in_a_formula, 52_000, 5, {"options": "by=Store"}),
+    ("`window`, 1,200 runs", many_fits, 1_259, 3, {"options": "window=60"}),
+    ("`window`, in `LINREG_TABLE`", many_fits_in_a_formula, 1_259, 3, {"options": "window=60"}),
     ("`regcore fit`, xlsx", command, 100_000, 12, {"suffix": "xlsx"}),
     ("`regcore fit`, CSV", command, 1_000_000, 12, {"suffix": "csv"}),
     (

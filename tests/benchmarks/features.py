@@ -15,7 +15,7 @@ KEYS = ("fit", "anova", "residuals", "checks", "findings", "drivers", "explanati
 def business_table(rows, levels):
     frame, random = table(rows, 10), np.random.default_rng(0)
     frame["shop"] = np.array([f"shop {n}" for n in range(levels)])[random.integers(0, levels, rows)]
-    frame["day"] = np.datetime64("2020-01-01") + random.integers(0, 2000, rows)
+    frame["day"] = np.datetime64("2020-01-01") + random.integers(0, 2000, rows).astype("m8[D]")
     return frame
 
 
