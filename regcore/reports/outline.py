@@ -27,6 +27,7 @@ from regcore.reports.views import (
 from regcore.results.charts.catalogue import answer_charts, check_chart, check_keys, forecast_chart
 from regcore.results.charts.groups import group_charts
 from regcore.results.fields import level_text
+from regcore.results.findings import all_findings
 from regcore.results.scale import scale_of
 from regcore.results.table import Table
 from regcore.stats.model import Model
@@ -189,9 +190,18 @@ def _checks(analysis: Analysis) -> Iterator[Block | None]:
     warnings = (f for f in analysis.findings if f.severity is Severity.WARNING)
     yield _sentences("Warnings", _in_full(list(warnings)), warn=True)
     if analysis.fits:
+        yield _sentences("Warnings about single groups", _group_warnings(analysis), warn=True)
         return
     yield without_blanks(replace(analysis.table("checks"), title="Tests of the assumptions"))
     yield from (check_chart(analysis.model, key) for key in check_keys(analysis.model))
+
+
+def _group_warnings(analysis: Analysis) -> Iterator[str]:
+    if not (models := forecasting_models(analysis)):
+        yield "With this many groups, none is checked here; the findings table has them all."
+    for group, model in models.items():
+        warnings = (f for f in model.once(all_findings) if f.severity is Severity.WARNING)
+        yield from (f"For {group}: {sentence}" for sentence in _in_full(list(warnings)[:3]))
 
 
 def _in_full(findings: list[Finding]) -> Iterator[str]:

@@ -25,6 +25,7 @@ class Shows(Enum):
     ESTIMATE = "estimate"
     STATISTIC = "statistic"
     SHARE = "share"
+    PERCENT = "percent"  # a share, shown in percent
     P_VALUE = "p-value"
 
 
@@ -55,7 +56,12 @@ class Field:
             return rounded(value, 4)
         if abs(value) >= 1e12:
             return rounded(value)
-        formats = {Shows.ROW: ".0f", Shows.COUNT: ",.0f", Shows.SHARE: "z.4f"}
+        formats = {
+            Shows.ROW: ".0f",
+            Shows.COUNT: ",.0f",
+            Shows.SHARE: "z.4f",
+            Shows.PERCENT: "z.1%",
+        }
         return format(value, formats.get(self.shows, "z,.2f"))
 
 

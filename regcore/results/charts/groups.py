@@ -46,9 +46,7 @@ def _over_time(groups: Groups, term: str, owners: Ints, *numbers: Floats) -> Cha
     line = Line(x, estimates, label="Coefficient", role=Role.MODEL)
     reading = f"Each point is the fit to the {options.window} periods that end there."
     layers = (band, line) if known.sum() > 1 else (line,)
-    return Chart(
-        f"The effect of {term} over time", axis, Axis(f"Coefficient of {term}"), layers, reading
-    )
+    return Chart(f"The effect of {term} over time", axis, Axis("Coefficient"), layers, reading)
 
 
 def _side_by_side(groups: Groups, term: str, owners: Ints, *numbers: Floats) -> Chart:
@@ -63,4 +61,4 @@ def _side_by_side(groups: Groups, term: str, owners: Ints, *numbers: Floats) -> 
     )
     names = Axis("", Scale.CATEGORY, tuple(groups.labels[owners[order]]))
     title = f"The effect of {term} by {listing(groups.design.options.by)}"
-    return Chart(title, Axis(f"Coefficient of {term}"), names, layers, reading)
+    return Chart(title, Axis("Coefficient"), names, layers, reading)
