@@ -27,7 +27,7 @@ def statistic(analysis: Analysis, name: str) -> Rows:
 
 
 def _row_of(term: str, labels: list[str]) -> int:
-    for spelling in (term, unquote(term)):
+    for spelling in (term, unquote(term), f"({term})"):
         rows = [row for row, label in enumerate(labels) if _key(label) == _key(spelling)]
         exact = [row for row in rows if name_key(labels[row]) == name_key(spelling)]
         if len(exact or rows) == 1:

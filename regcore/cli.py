@@ -20,6 +20,7 @@ from regcore.results.findings import tabulate
 from regcore.results.table import Table
 from regcore.version import VERSION
 
+_MOST_FITS_SHOWN = 2_000  # unasked, since the fit table takes each group in turn
 _EXAMPLES = """examples:
   regcore fit sales.xlsx
   regcore fit sales.xlsx "Sales = TV + Radio + TV*Radio + Region + month(Date)"
@@ -115,9 +116,10 @@ def _usual_tables(
 ) -> dict[str, Table]:
     """With those to be `shown`. Of a thousand groups, only what a reader can take in is usual."""
     keys = ["explanation"] if is_read and not analysis.fits else []
-    keys += ["fit", "coefficients", *(("forecast", "forecast_total") if len(cases) else ())]
+    keys += ["fit"] if not analysis.fits or len(analysis.fits.groups) <= _MOST_FITS_SHOWN else []
+    keys += ["coefficients", *(("forecast", "forecast_total") if len(cases) else ())]
     tables = {key: analysis.table(key, cases) for key in keys}
-    if analysis.fits and is_read and "fit" not in shown:
+    if analysis.fits and is_read and "fit" in tables and "fit" not in shown:
         tables["fit"] = group_quality(tables["fit"])
     if scored := analysis.accuracy(cases):
         tables["accuracy"] = scored

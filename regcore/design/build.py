@@ -39,7 +39,7 @@ def build_design(dataset: Dataset, asked: ModelSpec) -> Design:
     selected = selected_rows(dataset, options)
     chosen = dataset.filter(np.flatnonzero(selected)) if options.where else dataset
     if options.where:
-        message = f"Only the {count(len(chosen), 'row')} where {options.where} are used."
+        message = f"The fit is for where {options.where}: {count(len(chosen), 'row')}."
         findings.append(Finding("filtered", Severity.NOTE, message))
     if timeline := timeline_for(dataset, spec, selected):
         spec = _stating(spec, timeline)

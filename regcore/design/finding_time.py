@@ -1,6 +1,5 @@
 """Finds the timeline that the options leave open, so that no unrelated column can change it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
@@ -10,20 +9,17 @@ import numpy as np
 
 from regcore.arrays import Floats
 from regcore.data.audit import require_readable
+from regcore.data.columns import as_dates
 from regcore.data.dataset import Column, Dataset, Kind
-from regcore.design.clocks import COUNTERS, learn_clock
+from regcore.design.clocks import learn_clock
 from regcore.design.options import ROW_ORDER
 from regcore.design.spec import ModelSpec
+from regcore.design.time_columns import UNITS, unit_of
 from regcore.design.timeline import Timeline, counts_within, group_codes
 from regcore.errors import ModelError
 from regcore.terms.expression import quote
-from regcore.wording import listing, name_key
+from regcore.wording import listing
 
-_TIME_WORDS = {
-    *COUNTERS,
-    *("date", "datetime", "timestamp", "datum", "fecha", "monat", "periode", "ds", "yearmonth"),
-    *("end", "ending", "start", "starting", "beginning", "commencing", "of", "fiscal", "calendar"),
-}
 _MOST_DRIVERS = 20
 _MOST_PAIRED = 12  # columns that are tried in pairs as the series
 
@@ -40,7 +36,7 @@ def find_timeline(dataset: Dataset, spec: ModelSpec) -> Timeline:
             f"{listing(names)} cannot tell the time; give the option time a column of dates or of "
             "numbered periods."
         )
-    return (None if names else search.best()) or search.by_rows()
+    return search.by_rows() if names else search.best() or search.unordered()
 
 
 class _Search:
@@ -59,6 +55,18 @@ class _Search:
         series = self._series or series or [*map(self._dataset.column, self._spec.options.by)]
         periods = counts_within(group_codes(series, len(self._dataset)))
         return Timeline((), tuple(series), periods + self._among)
+
+    def unordered(self) -> Timeline:
+        """By the rows, unless they come in blocks, each of which may be a series of its own."""
+        timeline = self.by_rows()
+        if self._spec.terms_need_time and not timeline.series:
+            for column in filter(_comes_in_blocks, self._columns):
+                raise ModelError(
+                    f'No column tells the time, and the rows come in blocks of "{column.name}". If '
+                    f"each is a series of its own, give the option series={quote(column.name)}; if "
+                    f"they follow on from each other, give time={ROW_ORDER}."
+                )
+        return timeline
 
     def along(self, time: Sequence[Column]) -> Timeline | None:
         if not (clock := learn_clock(time, self._among)):
@@ -85,23 +93,29 @@ class _Search:
         return self.by_rows(best.series) if _goes_round(best) else best
 
     def _candidates(self) -> Iterator[list[Column]]:
-        """Each column of dates; then counters such as Year and Month, taken together."""
-        yield from ([column] for column in self._columns if column.kind is Kind.DATE)
-        counters = {name_key(c.name): c for c in self._columns if c.kind is not Kind.DATE}
-        keys = [key for key in COUNTERS if key in counters and self._counts(counters[key])]
-        if "week" in keys or "month" in keys:  # which make the longer ones needless
-            needless = (
-                ("quarter", "month") if "week" in keys and "day" not in keys else ("quarter",)
-            )
-            keys = [key for key in keys if key not in needless]
-        for length in range(1, len(keys) + 1):
-            yield [counters[key] for key in keys[:length]]
-        yield from ([counters[key]] for key in keys[1:] if key in ("period", "time", "t"))
+        """Each column of dates, also with an hour; then counters such as Year and Month."""
+        dated, counters = [], dict[str, Column]()
+        for column in self._columns:
+            unit = unit_of(column)
+            if column.kind is Kind.DATE or (unit and as_dates(column).kind is Kind.DATE):
+                dated.append(column)
+            elif unit and self._counts(column):
+                counters.setdefault(unit, column)
+        yield from ([column] for column in dated)
+        within_a_day = [c for unit, c in counters.items() if unit in ("hour", "period")]
+        yield from ([d, c] for d in dated[:1] for c in within_a_day if np.nanmax(c.values) <= 24)
+        if "week" in counters or "month" in counters:  # which make the longer ones needless
+            counters.pop("quarter", None)
+        if "week" in counters and "day" not in counters:
+            counters.pop("month", None)
+        ordered = [counters[unit] for unit in UNITS if unit in counters]
+        yield from (ordered[:length] for length in range(1, len(ordered) + 1))
+        yield from ([column] for column in ordered[1:] if unit_of(column) in ("period", "date"))
 
     def _counts(self, column: Column) -> bool:
         """Which a duration headed Time does not."""
         if np.fmin.reduce(column.values) == np.fmax.reduce(column.values):
-            return name_key(column.name) == "year"
+            return unit_of(column) == "year"
         clock = learn_clock([column], self._among)
         return bool(clock and (clock.unit or not (column.values % 1 > 0).any()))
 
@@ -168,7 +182,7 @@ class _Search:
         labels = [
             column
             for column in self._columns
-            if not (column.refusal or column.kind is Kind.DATE or name_key(column.name) in COUNTERS)
+            if not (column.refusal or column.kind is Kind.DATE or unit_of(column))
             and column not in whole.time
             and np.isin(column.values[then], column.values[now]).mean() >= 0.5
         ]
@@ -195,14 +209,24 @@ class _Search:
 
 
 def _is_named_as_time(timeline: Timeline) -> bool:
-    return _TIME_WORDS.issuperset(re.findall(r"[^\W_]+", name_key(timeline.time[-1].name)))
+    return bool(unit_of(timeline.time[-1]))
+
+
+def _comes_in_blocks(column: Column) -> bool:
+    """Each value in one run of rows: long runs of a text, or runs alike in length of a number."""
+    starts = np.flatnonzero(np.diff(column.values, prepend=np.inf))
+    if not 1 < len(starts) <= len(column.values) / 3 or unit_of(column) or column.missing:
+        return False
+    lengths = np.diff(starts, append=len(column.values))
+    is_label = column.kind is Kind.TEXT or (len(starts) > 2 and lengths.max() <= 2 * lengths.min())
+    return bool(is_label) and len(np.unique(column.values[starts])) == len(starts)
 
 
 def _goes_round(timeline: Timeline) -> bool:
     """As months do that have no year: then it is the rows that are in order of time."""
     if len(timeline.time) > 1 or timeline.time[0].kind is Kind.DATE:
         return False
-    if name_key(timeline.time[0].name) not in ("quarter", "month", "week", "day"):
+    if unit_of(timeline.time[0]) not in ("quarter", "month", "week", "day"):
         return False
     steps, span = timeline.sheet_steps, np.ptp(timeline.periods[timeline.order])
     wraps = steps == -span

@@ -15,7 +15,7 @@ from regcore.design.selection import read_columns
 from regcore.design.spec import ModelSpec
 from regcore.design.timeline import Timeline, joined_labels
 from regcore.errors import ModelError
-from regcore.terms.expression import Input
+from regcore.terms.expression import Input, quote
 from regcore.terms.variables import Variable
 from regcore.wording import listing, row_listing
 
@@ -144,12 +144,14 @@ def timeline_for(dataset: Dataset, spec: ModelSpec, selected: Bools) -> Timeline
             raise ModelError(_about_repeats(dataset, timeline))
         # Nothing orders the rows of one period, so the errors go by the sheet.
         if not spec.terms_need_time:
-            by_rows = replace(spec, options=replace(options, time=(ROW_ORDER,)))
-            timeline = find_timeline(dataset, by_rows)
+            in_rows = replace(spec, options=replace(options, time=(ROW_ORDER,)))
+            timeline = find_timeline(dataset, in_rows)
     if spec.looks_back and not timeline.is_even:
+        series = ", ".join(quote(column.name) for column in timeline.series)
+        by_rows = f"time={ROW_ORDER}; series={series}".removesuffix("; series=")
         raise ModelError(
             f"The times in {timeline} are not evenly spaced, so there is no period to look back "
-            f"by; to look back by rows, give the option time={ROW_ORDER}."
+            f"by; to look back by rows, give the options {by_rows}."
         )
     return timeline.counted_from(selected)
 

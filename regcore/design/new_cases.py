@@ -123,6 +123,8 @@ def _extended(
     whole = replace(line, time=time, series=series, periods=np.zeros(old + len(new)))
     if line.clock:
         periods = line.clock.read(time)[old:] - line.origin
+        # So long before the data, it is no time at all: 13, for the year after the twelfth.
+        periods[periods < -10 * np.fmax.reduce(line.periods)] = np.nan
     elif (numbers := _period_numbers(design, new)) is not None:
         periods = numbers
     else:  # each series carries on from its last outcome

@@ -19,7 +19,7 @@ from regcore.data.dataset import Kind
 from regcore.results.fields import TERM, interval_fields
 from regcore.results.scale import scale_of
 from regcore.results.table import Field, Shows, Table
-from regcore.stats.effects import Change, Effect, bends, contrast, slope
+from regcore.stats.effects import Change, Effect, Estimate, bends, contrast, slope
 from regcore.stats.inference import is_evident
 from regcore.stats.levels import MOST_LEVELS_TRIED, extreme_levels, levels_of
 from regcore.stats.model import Model
@@ -38,7 +38,7 @@ class Step(NamedTuple):
 
     name: str  # `+100`, or `South vs North`
     opening: str  # of a sentence about it
-    effect_at: Callable[[Change], Effect]  # with some drivers held at given values
+    effect_at: Callable[[Change], Estimate]  # with some drivers held at given values
     level: str = ""  # that it leads to
 
 
@@ -125,7 +125,8 @@ class DriverEffects:
         products = [term for term in self.terms if len(drivers_of(term)) > 1]
         products = [term for term in products if not evident or is_evident(self.model, term)]
         others = (other for term in products for other in drivers_of(term))
-        return [other for other in dict.fromkeys(others) if other is not self.driver]
+        own = set(self.driver.input_names)  # with which another cannot be held anywhere at will
+        return [other for other in dict.fromkeys(others) if own.isdisjoint(other.input_names)]
 
     def beside(self, partner: Variable) -> list[Line]:
         """At each of the partner's levels, or where it is low and high."""
@@ -135,7 +136,8 @@ class DriverEffects:
     def _lines(self, wanted: list[tuple[Step, Change, str, str]]) -> list[Line]:
         scale = scale_of(self.model.design.response)
         lines = (
-            Line(step, scale.effect(step.effect_at(at)), *where) for step, at, *where in wanted
+            Line(step, scale.effect(step.effect_at(at).with_interval(self.model)), *where)
+            for step, at, *where in wanted
         )
         return [line for line in lines if isfinite(line.effect.estimate)]
 
@@ -143,7 +145,7 @@ class DriverEffects:
     def _in_units(self) -> bool:
         return scale_of(self.model.design.response).effects_in_units
 
-    def _switching(self, old: Floats | float, new: Floats | float) -> Callable[[Change], Effect]:
+    def _switching(self, old: Floats | float, new: Floats | float) -> Callable[[Change], Estimate]:
         model, key, in_units = self.model, self.driver.key, self._in_units
         return lambda at: contrast(model, {**at, key: old}, {**at, key: new}, in_units=in_units)
 

@@ -136,6 +136,8 @@ def forecast_total_table(model: Model, cases: Cases) -> Table:
             notes.append(note)
         if notes or not model.fit.has_covariance:
             notes.append("The interval is approximate.")
+        if not model.design.frame.outcome.is_input and not model.design.response.event:
+            notes.append(f"It adds up {model.design.response.name} over the rows.")
         rows = row_listing(cases.row_numbers[counted].tolist())
         if not counted.all():
             notes.append(f"The total is for {rows}, and not for gaps among the past rows.")

@@ -106,7 +106,7 @@ def _stacked(groups: Groups, pieces: Sequence[Piece]) -> Table:
     if not tables:
         failure = pieces[0][1]
         assert isinstance(failure, RegcoreError)
-        raise type(failure)(f"No group has this table. For the first: {failure}")
+        raise type(failure)(f"Every group fails. The first: {failure}")
     fields = {field.key: field for table in tables for field in table.fields} | {"note": NOTE}
     sizes = [len(table) if isinstance(table, Table) else 1 for _, table in pieces]
     limits.check(sum(sizes), limits.ROWS, "rows of results", "choose fewer groups or periods")

@@ -9,7 +9,7 @@ from regcore.results.reasons import doubts
 from regcore.results.table import Field, Shows, Table
 from regcore.stats.effects import Effect
 from regcore.stats.model import Model
-from regcore.stats.returns import Spend
+from regcore.stats.returns import Spend, keeps_its_units
 from regcore.wording import about, listing
 
 
@@ -21,6 +21,11 @@ def why_no_payback(design: Design) -> str:
         return (
             "Payback needs the columns of money spent and the profit margin; give options such as "
             '"spend=TV, Radio; margin=40%", with margin=100% if the outcome is profit.'
+        )
+    if not keeps_its_units(design):
+        return (
+            f"Payback compares money with money, which {design.response.name} is not; make the "
+            "outcome a column of money, or a difference of such columns."
         )
     for header in options.spend:
         names = [each.name for each in design.spec.inputs if each.header == header]
@@ -51,17 +56,18 @@ def payback_table(model: Model) -> Table:
 
     notes = [model.fit.remarks.no_verdict]
     if not notes[0] and np.isnan([effect.estimate for effect in effects]).any():
-        notes.append("A return is missing where other drivers determine the spend exactly.")
+        notes.append(
+            "A return is missing where other drivers determine the spend exactly, or where the "
+            "outcome follows its own past so closely that a gain may never die away."
+        )
     if torn:
         notes.append(
             f"For {listing(torn)} it depends where the money goes: the same amount more in every "
             "row gives one verdict, and the same percentage more gives the other."
         )
     earlier = {each.header for each in design.spec.inputs if each.back}
-    if earlier.intersection(options.spend):
+    if earlier.intersection([*options.spend, *design.spec.outcome_columns]):
         notes.append("A return includes what the spend brings in later periods.")
-    if earlier.intersection(design.spec.outcome_columns):
-        notes.append(f"It leaves out what higher {design.response.name} brings in its own turn.")
     notes = list(filter(None, [*notes, *doubts(model)]))
     extra = f"The extra {design.response.name} for one more unit spent."
     fields = (

@@ -92,6 +92,8 @@ def maximum_likelihood(
             curvature, scores = family.newton_terms(y[span], linear[span])
             information += _cross_products(coordinates[:, span], weights[span] * curvature)
             gradient += coordinates[:, span] @ (weights[span] * scores)
+        # Rows that separation has made certain may leave a direction with no information at all.
+        information += 1e-15 * np.trace(information) * np.eye(line.rank)
         step = np.asarray(np.linalg.solve(information, gradient), np.float64)
         np.matmul(step, coordinates, out=move)
         largest = float(max(move.max(), -move.min()))

@@ -28,24 +28,30 @@ class Effect(NamedTuple):
     low: float = nan
     high: float = nan
 
-    def times(self, factor: float) -> Effect:
-        """By a positive factor."""
-        return Effect(*(value * factor for value in self))
 
+class Estimate(NamedTuple):
+    """With its gradient in the solution's coordinates, so that it can be built on."""
 
-def _with_interval(model: Model, estimate: float, gradient: Floats) -> Effect:
-    """An estimate with its interval, given its gradient in the solution's coordinates."""
-    if not model.fit.has_covariance:
-        return Effect(estimate)
-    margin = model.critical * float(np.hypot.reduce(gradient @ model.covariance.root))
-    return Effect(estimate, estimate - margin, estimate + margin)
+    value: float = nan
+    gradient: Floats | float = nan
+
+    def times(self, factor: float) -> Estimate:
+        return Estimate(self.value * factor, self.gradient * factor)
+
+    def with_interval(self, model: Model) -> Effect:
+        if isinstance(self.gradient, float) or not model.fit.has_covariance:
+            return Effect(self.value)
+        margin = model.critical * float(np.hypot.reduce(self.gradient @ model.covariance.root))
+        return Effect(self.value, self.value - margin, self.value + margin)
 
 
 def combination(model: Model, multiples: Mapping[int, float]) -> Effect:
     """A weighted sum of some coefficients, given by their indices."""
     indices, weights = list(multiples), np.array(list(multiples.values()))
     estimate = float(weights @ model.solution.coefficients[indices])
-    return _with_interval(model, estimate, weights @ model.solution.basis.to_coefficients[indices])
+    return Estimate(
+        estimate, weights @ model.solution.basis.to_coefficients[indices]
+    ).with_interval(model)
 
 
 def bends(design: Design, keys: Collection[str], rows: Inputs | None = None) -> list[Term]:
@@ -62,7 +68,7 @@ def contrast(
     in_units: bool,
     per: Floats | float = 1.0,
     rows: Inputs | None = None,
-) -> Effect:
+) -> Estimate:
     """The average difference between two versions of the fitted rows, each divided by `per`.
 
     `in_units` gives it in the outcome's own units or as a probability, not on the fitted scale.
@@ -77,7 +83,7 @@ def contrast(
         if variable.may_be_undefined and any(variable.shapes(key, rows) for key in after):
             valid &= ~np.isnan(variable.evaluate(versions[0]) + variable.evaluate(versions[1]))
     if not valid.any():
-        return Effect()
+        return Estimate()
     touched = [term for term in model.design.terms if encoding.shapes(term, after, rows)]
     keep: slice | Ints = slice(None) if valid.all() else np.flatnonzero(valid)
     if not is_curved and _is_same_for_every_row(model, touched, before, after):
@@ -94,15 +100,15 @@ def contrast(
     )
     following = _following(model, touched)
     if not all(is_determined(model, matrix, following).all() for matrix in (first, second)):
-        return Effect()
+        return Estimate()
     basis = solution.basis
     if not is_curved:
         gradient = basis.weighted_sum(second, shares) - basis.weighted_sum(first, shares)
-        return _with_interval(model, float(gradient @ solution.position), gradient)
+        return Estimate(float(gradient @ solution.position), gradient)
     old, new = (expectation(model, solution.linear_predictor(m)) for m in (first, second))
     gradient = basis.weighted_sum(second, shares * new.slope)
     gradient -= basis.weighted_sum(first, shares * old.slope)
-    return _with_interval(model, float((new.mean - old.mean) @ shares), gradient)
+    return Estimate(float((new.mean - old.mean) @ shares), gradient)
 
 
 def slope(
@@ -112,7 +118,7 @@ def slope(
     in_units: bool,
     at: Change,
     rows: Inputs | None = None,
-) -> Effect:
+) -> Estimate:
     """The average marginal effect of raising some variables together, with others held `at`."""
     design, rows = model.design, rows or model.design.driver_values
     values = {key: at.get(key, rows[key]) for key in keys}
@@ -133,11 +139,11 @@ def slope(
     ):
         values = {key: float(np.ravel(each)[0]) for key, each in values.items()}  # any will do
     if not (np.isfinite(step).all() and np.all(step > 0)):
-        return Effect()
+        return Estimate()
     before, after = ({key: each + side * step for key, each in values.items()} for side in (-1, 1))
     per = after[keys[0]] - before[keys[0]]
     if not np.all(per > 0):
-        return Effect()
+        return Estimate()
     return contrast(model, {**at, **before}, {**at, **after}, in_units=in_units, per=per, rows=rows)
 
 

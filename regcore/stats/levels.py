@@ -38,7 +38,7 @@ def extreme_levels(model: Model, driver: Variable) -> tuple[float, float]:
     estimates = np.array([alone.get(code, 0.0) for code in codes])
     if len(codes) <= MOST_LEVELS_TRIED and (not alone or len(encoding.terms_of[driver]) > 1):
         changes = (contrast(model, {key: codes[0]}, {key: code}, in_units=False) for code in codes)
-        estimates = np.array([change.estimate for change in changes])
+        estimates = np.array([change.value for change in changes])
     if driver.rule.shape is Shape.CATEGORIES:
         present, counts = np.unique(design.driver_values[key], return_counts=True)
         is_rare = counts[np.searchsorted(present, codes)] < min(_FEWEST_ROWS, np.median(counts) / 2)

@@ -96,7 +96,7 @@ class _Parser(Scanner):
         if header := self._longest(lambda text: len(text) >= shortest and self._is_header(text)):
             return Name(header)
         if match := self.match(_QUOTED):
-            return Literal(match[0][1:-1].replace("''", "'"))
+            return Literal(match[0][1:-1].replace(2 * match[0][0], match[0][0]))
         if match := self.match(_CONSTANT):
             return Literal(match[1])
         if self.take("-"):

@@ -13,6 +13,7 @@ from regcore.steps import multiple_of, step_near
 from regcore.terms.expression import NUMBER, Call, Name
 from regcore.terms.factors import Factor
 from regcore.terms.function import Function, Menu, Rule, Shape, Use, no_history
+from regcore.terms.operators import constant
 from regcore.wording import as_typed, name_key
 
 
@@ -29,7 +30,9 @@ def _category(use: Use) -> Rule:
 
 
 def _bands(use: Use) -> Rule:
-    edges = [float(text) for text in use.settings if NUMBER.fullmatch(text)]
+    edges = [
+        float(constant(t).evaluate()) for t in use.settings if NUMBER.fullmatch(t.removesuffix("%"))
+    ]
     if len(edges) < len(use.settings) or any(low >= high for low, high in pairwise(edges)):
         raise ModelError(
             f"{use.text} needs its limits as rising numbers with no thousands separators, as in "

@@ -11,9 +11,9 @@ from regcore.wording import count
 NUMBER = re.compile(r"-?(?:\d+\.?\d*|\.\d+)")
 LITERAL = re.compile(rf"\d{{4}}-\d\d?-\d\d?|{NUMBER.pattern}(?:[eE][-+]?\d+|%)?")
 BRACKETED = r"\[(?:[^\]]|\]\])*\]"
-QUOTED = r"'(?:[^']|'')*'"
+QUOTED = r"""(?:'(?:[^']|'')*'|"(?:[^"]|"")*")"""
 # What makes text between parentheses arithmetic, were it not for a header that is spelled so.
-ARITHMETIC = re.compile(r"[<>]|^[-']|\s[-/]|[-/]\s|\s(?:and|or)\s", re.IGNORECASE)
+ARITHMETIC = re.compile(r"[<>]|^[-'\"]|\s[-/]|[-/]\s|\s(?:and|or)\s", re.IGNORECASE)
 NEGATION_PRECEDENCE = 6
 
 _SPECIAL = re.compile(r"[=~+*^(),;\[\]]")

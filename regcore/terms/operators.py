@@ -1,5 +1,6 @@
 """Arithmetic, comparisons, `and` and `or`. A blank makes a result blank, unless it is settled."""
 
+import re
 from collections.abc import Callable
 from math import isnan
 
@@ -93,12 +94,43 @@ def _comparison(key: str, holds: Callable[[Floats, int], Bools]) -> Operator:
                 "its values, by = or <>."
             )
         if right.literal is not None:
+            if left.rule.kind is Kind.DATE:
+                return _against_dates(key, holds, *_dates(right.literal, use.text))
             value = _value_of(right, left, use.text)
             return _condition(lambda a, _: compare(a, np.array(value)), f"{{0}}{key}{value!r}")
         _require_alike(left, right, use.text)
         return _condition(compare, f"{{0}}{key}{{1}}")
 
     return _operator(key, 3, learn, Kind.DATE, Kind.TEXT, compares=True)
+
+
+def _dates(word: str, text: str) -> tuple[float, float]:
+    """The start of the year, quarter, month, week or day that is named, and of the next one."""
+    if re.fullmatch(r"\d{5}", word):  # as a formula joins a date into text
+        return float(word), float(word) + 1
+    is_year = re.fullmatch(r"(?:19|20)\d\d", word)
+    if LITERAL.fullmatch(word) and "-" not in word and not is_year:
+        raise ModelError(f"{text} compares a date with a number; write a date like 2025-01-31.")
+    start = _day(f"{word}-01-01" if is_year else word)
+    parts = len(re.findall(r"\d+|[^\W\d]{3,}", word))
+    months = 12 if is_year else 3 if re.search(r"q[1-4]", word, re.I) else 1
+    if re.search(r"\d[- ]?w\d", word, re.I):
+        return start, start + 7
+    if parts > 2:
+        return start, start + (1 / 86_400 if ":" in word else 1)
+    later = (dates.months_since_1970(np.array([start])) + months).astype("M8[M]")
+    return start, float(dates.serials_from_datetimes(later)[0])
+
+
+def _against_dates(
+    key: str, holds: Callable[[Floats, int], Bools], start: float, end: float
+) -> Rule:
+    """Any moment within them equals them, so `Date <= Dec 2025` takes in the whole month."""
+
+    def evaluate(days: Floats, _: Floats) -> Floats:
+        return holds(1.0 * (days >= end) - (days < start), 0) + 0 * days
+
+    return _condition(evaluate, f"IF({{0}}<{start!r},-1,IF({{0}}<{end!r},0,1)){key}0")
 
 
 def _require_alike(left: Argument, right: Argument, text: str) -> None:
@@ -118,8 +150,6 @@ def _value_of(literal: Argument, other: Argument, text: str) -> float:
     if rule.kind is not Kind.TEXT and literal.rule.kind is not Kind.TEXT:
         _require_alike(other, literal, text)
         return float(literal.rule.evaluate())
-    if rule.kind is Kind.DATE:
-        return _day(word)
     if rule.kind is Kind.FLAG and level_key(word) in YES | NO:
         return float(level_key(word) in YES)
     names = {rule.name_of(code): float(code) for code in rule.codes}

@@ -7,6 +7,7 @@ import statsmodels.formula.api as smf
 from statsmodels.tsa.ar_model import AutoReg
 
 import regcore
+from excel_addin.functions import LINREG_COEF
 from tests.panels import assert_same_fit, data, earlier, panel
 
 MESSY = panel(gaps=0.12, shuffled=True)
@@ -128,3 +129,28 @@ def test_payback_counts_what_spend_brings_later():
     assert [row["return"], row["low"], row["high"]] == pytest.approx(
         [*both.effect, *both.conf_int()[0]]
     )
+
+
+def test_payback_counts_what_higher_sales_bring_in_their_turn():
+    analysis = regcore.fit(data(MESSY), "Sales = TV + lag(Sales)", "spend=TV; margin=50%")
+    oracle = smf.ols("Sales ~ TV + Sales1", HELPED).fit()
+    _, direct, kept = oracle.params
+    gradient = np.array([0, 1 / (1 - kept), direct / (1 - kept) ** 2])
+    margin = analysis.model.critical * np.sqrt(gradient @ oracle.cov_params() @ gradient)
+    [row] = analysis.table("payback").records()
+    assert [row["return"], row["high"]] == pytest.approx(
+        direct / (1 - kept) + np.array([0, margin])
+    )
+
+
+@pytest.mark.parametrize("outcome", ["change(Sales)", "(Sales / 1000)", "ln(Sales / Price)"])
+def test_payback_refuses_an_outcome_that_is_not_the_money_itself(outcome):
+    with pytest.raises(regcore.ModelError, match="money with money"):
+        regcore.fit(data(MESSY), f"{outcome} = TV", "spend=TV; margin=50%").table("payback")
+    assert regcore.fit(data(MESSY), "(Sales - Price) = TV", "spend=TV; margin=1").table("payback")
+
+
+def test_a_list_with_no_header_keeps_its_first_value():
+    values = [10.0, 12, 15, 14, 18, 21]
+    rows = LINREG_COEF([[float(value)] for value in values], None, "labels=no")
+    assert [row[0] for row in rows] == pytest.approx(np.polyfit(range(1, 7), values, 1)[::-1])

@@ -182,3 +182,61 @@ def test_uneven_dates_have_an_order_but_no_period_to_look_back_by():
 def test_public_tables_keep_their_timeline_when_shuffled(name, model, expected):
     frame = public(*name.split("/")).drop(columns="rownames")
     assert settled(frame, model) == settled(frame.sample(frac=1, random_state=0), model) == expected
+
+
+def slope_per_period(model="Sales = trend()", **columns):
+    """Of sales that rise by exactly 5 a period."""
+    frame = pd.DataFrame(columns)
+    frame["Sales"] = 100 + 5.0 * frame.pop("n")
+    return regcore.fit(frame, model).table("coefficients")["estimate"][1]
+
+
+N = np.arange(36)
+WEEKS = pd.Timestamp("2022-01-02") + pd.to_timedelta(7 * N, "D")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"n": N, "Year": 2022 + N // 12, "Month": (N + 3) % 12 + 1},
+        {"n": N[::-1], "FY": 2022 + N[::-1] // 4, "Qtr": (N[::-1] + 2) % 4 + 1},
+        {"n": N[::-1], "Fiscal Year": 2023 - N},
+        {"n": N[::-1], "Year": [f"{2023 - n}/{(24 - n) % 100:02}" for n in N]},
+        {"n": N[::-1], "Week #": 36 - N},
+        {"n": N[::-1], "Week ending": 45_000 - 7 * N},
+        {"n": N[::-1], "Quarter": (10 * (2020 + N // 4) + N % 4 + 1)[::-1]},
+        {"n": N, "Period": 2020 + N // 4 + (N % 4 + 1) / 10},
+        {"n": N, "Date": pd.date_range("2024-01-01", periods=36, freq="SMS")},
+        {
+            "n": np.r_[N[:10], N[18:]],
+            "Date": (WEEKS + pd.to_timedelta(1 * (N == 25), "D")).delete(N[10:18]),
+        },
+        {
+            "n": np.arange(72),
+            "Date": pd.date_range("2024-01-01", periods=3).repeat(24),
+            "Hour": np.arange(72) % 24,
+        },
+    ],
+)
+def test_time_as_people_write_it(columns):
+    assert slope_per_period(**columns) == pytest.approx(5)
+    assert slope_per_period("Sales = lag(Sales)", **columns) == pytest.approx(1)
+
+
+def test_one_saturday_does_not_make_every_monday_follow_a_gap():
+    days = pd.bdate_range("2024-01-01", periods=40).insert(5, pd.Timestamp("2024-01-06"))
+    analysis = regcore.fit({"Date": days, "Sales": np.sin(np.arange(41))}, "Sales = lag(Sales)")
+    assert analysis.table("fit")["rows_used"][0] == 39
+
+
+def test_blocks_with_no_time_are_not_run_together_unasked():
+    frame = data(PANEL).drop(columns="Date")
+    with pytest.raises(regcore.ModelError, match="series=Store; if they follow on"):
+        settled(frame)
+    oracle = smf.ols("Sales ~ Before", PANEL.assign(Before=earlier(PANEL, "TV"))).fit()
+    assert_same_fit(regcore.fit(frame, "Sales = lag(TV)", series="Store"), oracle)
+
+
+def test_a_periods_number_is_not_taken_for_a_year():
+    analysis = regcore.fit({"Year": 2000 + N, "Sales": np.sqrt(N)}, "Sales = trend()")
+    assert np.isnan(analysis.predict({"Year": [37, 2036]})["prediction"]).tolist() == [True, False]

@@ -44,7 +44,9 @@ def find_tables(grid: Grid, search: Search) -> list[Region]:
             tables.append(without_linest(grid, table))
     if looks.any() and all(len(table.rows) < 2 or len(table.columns) < 2 for table in tables):
         words = _table_of_words(grid, search)
-        if words and (not tables or len(words.rows) > 2):
+        # A lone column of numbers is a list, which may well have no header.
+        is_list = words and len(words.columns) == 1 and 2 * is_value(looks).sum() > len(words.rows)
+        if words and (not tables or (len(words.rows) > 2 and not is_list)):
             return [words]
     return tables
 
