@@ -16,6 +16,7 @@ from regcore.results.fields import NOTE
 from regcore.results.findings import tabulate
 from regcore.results.scale import scale_of
 from regcore.results.table import Field, Shows, Table
+from regcore.stats.estimates import every_estimate
 from regcore.wording import percent
 
 _MOST_ADDRESSES = 20  # in one cell
@@ -87,10 +88,11 @@ def coefficients(asked: Request) -> Rows:
         fields = [*table.fields[: list(table).index("estimate") + 1], NOTE]
         return whole(asked, replace(table, fields=tuple(fields)))
     # Straight from the fit: the coefficients table would work out standard errors too.
-    estimates = numbers(analysis.model.solution.coefficients)
+    labels, values = analysis.model.once(every_estimate)
+    estimates = numbers(values)
     if not asked.display.labels:
         return rows_of([estimates])
-    return [["Term", _effect_heading(analysis)], *rows_of([analysis.design.labels, estimates])]
+    return [["Term", _effect_heading(analysis)], *rows_of([labels.tolist(), estimates])]
 
 
 def _body(asked: Request, table: Table) -> Rows:

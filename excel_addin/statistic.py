@@ -20,8 +20,9 @@ def statistic(analysis: Analysis, name: str) -> Rows:
     if key not in fields:
         raise ModelError(f'There is no statistic "{name}"; {suggest(key, fields)}')
     if has_term:
-        row = _row_of(rest.removesuffix(")"), analysis.design.labels)
-        is_wanted = np.isin(table["term"], [analysis.design.labels[row], ""])  # or has no fit
+        labels = list(dict.fromkeys(table["term"]) if naming else table["term"])
+        row = _row_of(rest.removesuffix(")"), labels)
+        is_wanted = np.isin(table["term"], [labels[row], ""])  # or has no fit
         table = table.take(np.flatnonzero(is_wanted) if naming else np.array([row]))
     return rows_of(column_cells(table, field) for field in (*naming, fields[key]))
 

@@ -115,7 +115,10 @@ class Session(QObject):
         elif self.result.problem:
             self.refit()
 
-    def edit(self, spec: ModelSpec, gesture: object = None) -> None:
+    def edit(self, spec: ModelSpec, gesture: object = None, *, is_complete: bool = False) -> None:
+        """A model that is typed, or comes from a remedy or a pin, is complete."""
+        if self.dataset and not is_complete:
+            spec = edits.completed(self.spec, spec, self.dataset)
         old, new, project = self.spec.options, spec.options, replace(self.project, spec=spec)
         is_renumbered = (old.stack, old.unpivot) != (new.stack, new.unpivot)
         if is_renumbered and new.exclude and new.exclude == old.exclude:
@@ -123,10 +126,10 @@ class Session(QObject):
             self.warned.emit("The rows are now numbered anew, so none is left out by its number.")
         self.change(project, gesture)
 
-    def try_edit(self, make: Callable[[], ModelSpec]) -> None:
+    def try_edit(self, make: Callable[[], ModelSpec], *, is_complete: bool = False) -> None:
         """For typed input. Until a mistake is mended, it stands in the place of the results."""
         try:
-            self.edit(make())
+            self.edit(make(), is_complete=is_complete)
         except RegcoreError as error:
             self.worker.drop("fit")
             self.is_mistyped = True

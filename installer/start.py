@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PINS = Path("installer", "pins.txt")
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-OLDEST_PYTHON = (3, 15)
+OLDEST_PYTHON = (3, 14)
 SAMPLE = "coffee"
 
 # What Qt loads from the system, and the Debian package that holds each.
@@ -53,7 +53,7 @@ def main(arguments: list[str]) -> int:
         print(__doc__)
         return 0 if arguments[0] in ("-h", "--help") else 2
     if sys.version_info < OLDEST_PYTHON:
-        sys.exit("Regcore needs Python 3.15 or later; install it, and run this again with it.")
+        sys.exit("Regcore needs Python 3.14 or later; install it, and run this again with it.")
     if arguments:
         install(".[dev]")
         install_system_packages(missing_qt_packages())

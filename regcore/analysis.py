@@ -104,6 +104,10 @@ class Analysis:
             self._tables[key] = self._own_table(key)
         return self._tables[key]
 
+    def answer_tables(self) -> list[Table]:
+        """Those that answer the question that the method and the options ask."""
+        return [self.table(key) for key, each in TABLES.items() if each.is_answer(self.design)]
+
     def _own_table(self, key: str) -> Table:
         if key not in CASE_TABLES:
             make = TABLES[key].make

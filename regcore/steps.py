@@ -2,6 +2,8 @@
 
 from math import floor, log10
 
+from regcore.arrays import Floats, deviation
+
 
 def power_of_ten(size: float) -> float:
     """The largest that is not above `size`."""
@@ -24,3 +26,9 @@ def step_from(size: float) -> float:
 def multiple_of(step: float, count: float) -> float:
     """Exactly the number that would be typed: 0.3, and not three times 0.1."""
     return round(count * step, max(0, -floor(log10(step))))
+
+
+def unit_step(values: Floats) -> float:
+    """The power of ten that suits their spread; at least 1, for whole numbers."""
+    size = power_of_ten(max(deviation(values), 1e-300))
+    return size if (values % 1).any() else max(size, 1.0)

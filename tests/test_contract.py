@@ -73,7 +73,7 @@ def assert_every_table(analysis):
         if why_not := analysis.why_not(key):
             with pytest.raises(regcore.ModelError, match=why_not[:20]):
                 analysis.table(key)
-            assert key in ("payback", "path")
+            assert key in ("payback", "path", "relativities", "cutoffs", "confusion", "scorecard")
             continue
         table = analysis.table(key, FULL[IS_PLAN] if key == "accuracy" else None)
         numbers = [table[field.key] for field in table.fields if field.is_numeric]

@@ -142,7 +142,6 @@ def _install_python():
     for folder in ("lib", "bin"):  # laid out for Linux; Windows takes "lib" for "Lib"
         shutil.rmtree(RUNTIME / folder, ignore_errors=True)
     for_windows = ["--platform", "win_amd64", "--python-version", PYTHON_VERSION]
-    for_windows.append("--ignore-requires-python")  # pip would check its own Python's version
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--only-binary=:all:"]
     pip += ["--no-compile", "--no-warn-conflicts"]
     subprocess.run([*pip, *for_windows, "--target", SITE, *PACKAGES], check=True)

@@ -30,6 +30,7 @@ class AnswerPage(Page):
         super().__init__(
             session,
             self.summary,
+            Tiles(session, Analysis.answer_tables),
             Tiles(session, _charts),
             self.payback,
             Tiles(session, _payback),
@@ -57,7 +58,7 @@ def _summarise(analysis: Analysis) -> _Words:
     figures = [(figure.label, figure.text, figure.detail) for figure in fit_figures(analysis)]
     read = analysis.design.dataset.rows_read
     figures.append(("Rows used", f"{analysis.model.rows:,}", f"of {read:,} read"))
-    title = f"What drives {analysis.design.response.name}"
+    title = f"What drives {analysis.design.response.title}"
     return _Words(title, figures, analysis.table("explanation")["sentence"].tolist())
 
 

@@ -45,7 +45,7 @@ class ComparePage(Page):
                 written = "; ".join(filter(None, [model_text(spec), str(spec.options)]))
                 text = label(shorten(written, 200), wraps=True)
                 text.setToolTip(tip(written))
-                use = button("Use", partial(session.edit, spec), "link")
+                use = button("Use", partial(session.edit, spec, is_complete=True), "link")
                 remove = button("Remove", partial(self._unpin, spec), "link")
                 use.setAccessibleName(f"Use model {name}")
                 remove.setAccessibleName(f"Remove model {name}")

@@ -123,34 +123,25 @@ class Batch(Card):
 class GridControls(Card):
     def __init__(self, session: Session) -> None:
         self._session = session
-        self.down, self.across = (
-            Choice("Down the side", self._choose),
-            Choice("Along the top", self._choose),
-        )
-        for choice in (self.down, self.across):
-            choice.setFixedWidth(170)
-        super().__init__(
-            row(
-                label("Table of predictions", "heading"),
-                None,
-                label("by"),
-                self.down,
-                label("and"),
-                self.across,
-            )
-        )
+        self.down, self.across, self.third = self._choices = [
+            Choice(f"{place} driver of the table", self._choose)
+            for place in ("First", "Second", "Third")
+        ]
+        super().__init__(label("Table of predictions", "heading"), row(label("by"), *self._choices))
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         spec = self._session.spec
-        names = [each.name for each in spec.inputs if not each.needs_time]
-        down, across, *_ = *spec.options.grid, "", ""
-        self.down.offer({"": "Choose a driver"} | {name: name for name in names}, down)
-        self.across.offer({"": "No other"} | {n: n for n in names if n != down}, across)
-        self.across.setEnabled(bool(down))
+        names, grid = [each.name for each in spec.inputs if not each.needs_time], spec.options.grid
+        for at, choice in enumerate(self._choices):
+            free = {name: name for name in names if name not in grid[:at]}
+            choice.offer(
+                {"": "No other" if at else "Choose a driver"} | free, "".join(grid[at : at + 1])
+            )
+            choice.setEnabled(at <= len(grid))
 
     def _choose(self, _: str) -> None:
-        names = [self.down.currentData(), self.across.currentData()]
+        names = dict.fromkeys(choice.currentData() for choice in self._choices)
         self._session.set_options(grid=list(filter(None, names)))
 
 

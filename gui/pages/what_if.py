@@ -67,7 +67,7 @@ class WhatIf(Card):
         case = what_if(analysis, self._chosen)
         table = analysis.predict(case)
         # The general note of a logistic fit is about bounds that are not shown here.
-        noted = table if analysis.model.fit.family.is_normal else replace(table, notes=())
+        noted = replace(table, notes=()) if analysis.model.fit.family.has_event else table
         return analysis, forecast_with_drivers(analysis, case, table), without_blanks(noted).notes
 
     def _show_prediction(self, made: tuple[Analysis, Table, tuple[str, ...]]) -> None:

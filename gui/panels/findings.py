@@ -102,7 +102,7 @@ class FindingsPanel(QWidget):
         if remedy.cells:
             session.read_from(replace(session.project.data, cells=remedy.cells))
         else:
-            session.try_edit(lambda: session.spec.applying(remedy))
+            session.try_edit(lambda: session.spec.applying(remedy), is_complete=True)
 
 
 class FindingCard(Card):

@@ -75,4 +75,6 @@ class SourceBar(QFrame):
         self._refresh()
 
     def _enter_text(self, _: str) -> None:
-        self._session.try_edit(lambda: parse_spec(self.model.text(), self.options.text()))
+        self._session.try_edit(
+            lambda: parse_spec(self.model.text(), self.options.text()), is_complete=True
+        )

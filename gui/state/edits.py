@@ -2,22 +2,26 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
 from regcore import limits
 from regcore.arrays import Ints
-from regcore.data.dataset import Column, Kind
+from regcore.data.dataset import Column, Dataset, Kind
+from regcore.design.choices import with_baselines, with_rarer_event
 from regcore.design.option_values import StandardErrors
 from regcore.design.options import Options
 from regcore.design.response import is_yes_no
 from regcore.design.spec import ModelSpec
 from regcore.terms.calendar import TREND
+from regcore.terms.categories import CATEGORY, baseline_of
 from regcore.terms.expression import Call, Literal, Name, written
 from regcore.terms.factors import Factor, Term
 from regcore.terms.operators import OPERATORS
 
 _MOST_LEFT_OUT = 10_000  # each is written out in the options text
+_WEIGHING = ("weights", "exposure", "where", "by", "window")  # which decide the commonest level
 
 
 def with_options(spec: ModelSpec, **changes: object) -> ModelSpec:
@@ -25,11 +29,27 @@ def with_options(spec: ModelSpec, **changes: object) -> ModelSpec:
 
 
 def with_option(spec: ModelSpec, key: str, value: object) -> ModelSpec:
-    """A column that divides the rows into groups stops being a driver: it is constant in each."""
+    """A column that divides the rows into groups, or is their exposure, stops being a driver."""
     changed = with_options(spec, **{key: value})
-    for name in changed.options.by if spec.terms else ():
-        changed = changed if name in spec.options.by else without_column(changed, name)
-    return changed
+    old, new = ({*each.options.by, each.options.exposure} for each in (spec, changed))
+    return reduce(without_column, new - old, changed) if spec.terms else changed
+
+
+def completed(old: ModelSpec, new: ModelSpec, dataset: Dataset) -> ModelSpec:
+    """With the event and the baselines that a change by mouse leaves to Regcore."""
+    if (new.outcome, new.options.method) != (old.outcome, old.options.method):
+        new = with_rarer_event(new, dataset)
+    if all(getattr(new.options, key) == getattr(old.options, key) for key in _WEIGHING):
+        return with_baselines(new, dataset, set(new.drivers) - set(old.drivers))
+
+    def bare(factor: Factor) -> Factor:
+        return Factor.of(factor.header, CATEGORY) if baseline_of(factor) else factor
+
+    chosen = with_baselines(old.with_factors(bare), dataset, old.drivers)
+    own = {factor for term in chosen.terms or () for factor in term.factors}
+    return with_baselines(
+        new.with_factors(lambda f: bare(f) if f in own else f), dataset, new.drivers
+    )
 
 
 def condition(column: Column, level: str) -> str:
@@ -47,8 +67,8 @@ def with_outcome(spec: ModelSpec, column: Column) -> ModelSpec:
     """The column gives up any other role, and a method that cannot fit it gives way."""
     spec = without_column(spec, column.name) if spec.terms else spec
     options = spec.options
-    if options.weights == column.name:
-        options = replace(options, weights="")
+    freed = {key: "" for key in ("weights", "exposure") if getattr(options, key) == column.name}
+    options = replace(options.updated(freed), event="")
     if options.se.cluster == column.name:
         options = replace(options, se=StandardErrors())
     options = replace(options, by=tuple(name for name in options.by if name != column.name))
@@ -133,9 +153,8 @@ def with_form(spec: ModelSpec, form: Factor) -> ModelSpec:
             return factor
         return replace(form, power=factor.power) if takes_powers(form) else form
 
-    terms = [Term.of(*map(reformed, term.factors)) for term in spec.terms or ()]
-    spec = replace(spec, terms=tuple({term.key: term for term in terms}.values()))
-    is_present = any(factor.base == form for term in terms for factor in term.factors)
+    spec = spec.with_factors(reformed)
+    is_present = any(factor.base == form for term in spec.terms or () for factor in term.factors)
     return spec if is_present else with_terms(spec, Term.of(form))
 
 

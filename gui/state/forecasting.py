@@ -43,9 +43,7 @@ def dials(model: Model) -> list[Dial]:
     for name, typical in typical_values(design).items():
         column, values = design.columns[name], design.inputs[name]
         is_listed = design.is_listed(name) or column.kind is Kind.FLAG
-        levels = (
-            {column.label(code): code for code in np.unique(values).tolist()} if is_listed else {}
-        )
+        levels = {column.label(code): code for code in column.in_order(values)} if is_listed else {}
         span = float(values.min()), float(values.max())
         start = column.label(typical) if levels else typical
         is_whole = bool((values == np.floor(values)).all())

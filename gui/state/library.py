@@ -13,6 +13,7 @@ from regcore.data.grid import Grid
 from regcore.data.options import ReadOptions
 from regcore.data.reading import read_source
 from regcore.data.sources import Source, TextSource, open_source
+from regcore.design.choices import with_choices
 from regcore.design.options import Options
 from regcore.design.resolve import resolve
 from regcore.design.spec import ModelSpec
@@ -151,7 +152,10 @@ class Library:
         result.project = replace(result.project, data=replace(place, sheet=dataset.origin.sheet))
         if spec.terms == ():
             raise ModelError("The model has no drivers yet; tick at least one column on the left.")
-        result.project = replace(result.project, spec=resolve(dataset, spec)[0])
+        resolved = resolve(dataset, spec)[0]
+        if spec.terms is None:
+            spec = resolved = with_choices(resolved, dataset)
+        result.project = replace(result.project, spec=resolved)
         if not (self._latest and self._latest.dataset is dataset and self._latest.spec == spec):
             self._latest = Analysis(dataset, spec)
         result.whole = whole = self._latest

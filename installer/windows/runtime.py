@@ -38,8 +38,7 @@ class Runtime:
         wheels_only = "--no-deps", "--no-compile", "--platform=win_amd64", "--only-binary=:all:"
         sources = copy_sources(self._scratch / "sources")
         pins = [f"{name}=={pinned_version(name)}" for name in contents.WHEELS]
-        # The source is kept to this Python's syntax, although a clone asks for a later one.
-        run(*pip, *wheels_only, "--ignore-requires-python", "--target", self.site, *pins, sources)
+        run(*pip, *wheels_only, "--target", self.site, *pins, sources)
 
         # Each DLL goes where Windows finds it with no help from PATH.
         for library in self.site.glob("xlwings*.dll"):

@@ -11,6 +11,7 @@ import numpy as np
 from regcore.arrays import Array, Floats, Ints
 from regcore.data import addresses, dates
 from regcore.data.addresses import Area, column_letters
+from regcore.data.bands import in_reading_order
 from regcore.data.dates import DateOrder
 from regcore.data.grid import Grid
 from regcore.data.numerals import DecimalMark
@@ -96,6 +97,11 @@ class Column:
         texts = ["" if np.isnan(value) else self.label(value) for value in distinct.tolist()]
         labels: Array = np.array(texts, object)[index]
         return labels
+
+    def in_order(self, values: Floats) -> list[float]:
+        """The distinct ones, ascending; and bands by their numbers."""
+        codes: list[float] = np.unique(values).tolist()
+        return in_reading_order(codes, self.label) if self.kind is Kind.TEXT else codes
 
     def label(self, value: float) -> str:
         """One of `values`, as the user knows it."""

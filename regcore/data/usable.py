@@ -10,7 +10,8 @@ _MOST_LEVELS = 500
 _SAYS_ID = re.compile(r"(?i:(?:.*[ _.-])?(?:id|uuid))|.*[a-z](?:ID|Id)")
 _SAYS_SERIAL = re.compile(
     r"(?!(?:day|week|month|period|quarter|year)[ _])(?:.*[ _])?(?:no\.?|nr\.?|n°|№)|.*#|rownames"
-    r"|(?:account|case|claim|customer|employee|invoice|order|policy|row|serial|ticket)[ _]number",
+    r"|(?:account|applica\w+|case|claim|customer|employee|invoice|loan|order|policy|row|serial"
+    r"|ticket)[ _]number",
     re.IGNORECASE,
 )
 _SAYS_POSITION = re.compile(r"row|index|obs|number|unnamed: 0", re.IGNORECASE)
@@ -40,3 +41,11 @@ def why_unusable(column: Column) -> str | None:
         if (is_serial or _SAYS_ID.fullmatch(column.name)) and not (present % 1).any():
             return "is an identifier"
     return None
+
+
+def names_rows(column: Column) -> bool:
+    """Whether it is a loan number, say, or a customer's name."""
+    says_so = _SAYS_ID.fullmatch(column.name) or _SAYS_SERIAL.fullmatch(column.name)
+    if column.kind is Kind.TEXT and not says_so:
+        return len(column.levels) == len(column.values) - column.missing > 1
+    return bool(says_so) and column.kind in (Kind.TEXT, Kind.NUMBER)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regcore.arrays import Bools, Ints
+from regcore.arrays import Bools, Floats, Ints
 from regcore.data.audit import MEANS_ZERO
 from regcore.data.dataset import Column, Dataset, Kind
 from regcore.design.design import Design
@@ -13,12 +13,13 @@ from regcore.design.encoding import Encoding
 from regcore.design.frame import Frame, blank_flag, build_frame, timeline_for
 from regcore.design.options import ROW_ORDER
 from regcore.design.resolve import resolve
-from regcore.design.response import check_outcome, with_event
+from regcore.design.response import Response, check_outcome, with_event
 from regcore.design.selection import read_columns, selected_rows
 from regcore.design.spec import ModelSpec
 from regcore.design.timeline import Timeline
 from regcore.errors import FitError, ModelError
 from regcore.findings import Finding, Severity
+from regcore.methods.rates import rate_method_for
 from regcore.terms.expression import quote
 from regcore.terms.factors import Factor, Term
 from regcore.terms.function import Shape
@@ -48,6 +49,9 @@ def build_design(dataset: Dataset, asked: ModelSpec) -> Design:
     frame = history = build_frame(dataset if reaches_back else chosen, spec, timeline)
     if reaches_back:
         frame = history.take(np.flatnonzero(selected), chosen)
+    if not options.method:
+        method = rate_method_for(frame.columns[frame.outcome.label].values)
+        spec = replace(spec, options=replace(spec.options, method=method.key))
     return _design(spec, history, frame, findings, {})
 
 
@@ -91,7 +95,7 @@ def _design(
     assert spec.outcome
     assert spec.terms
     outcome = frame.columns[frame.outcome.label]
-    response = check_outcome(spec.outcome, outcome, spec.method.family)
+    response = check_outcome(spec.outcome, outcome, spec.options)
     rows = _Rows(spec, frame, findings)
 
     inputs = rows.inputs()
@@ -106,12 +110,22 @@ def _design(
             if variable.may_be_undefined and np.isnan(variable.evaluate(inputs)).any():
                 raise ModelError(f"{variable.label} is undefined on the first date; leave it out.")
 
-    response = with_event(response, outcome, inputs[outcome.name])
+    response = with_event(response, outcome, inputs[outcome.name], spec.options.event)
+    if spec.options.applies("event") and spec.options.event:
+        spec = replace(spec, options=replace(spec.options, event=response.event))
     actual = response.actual(inputs[outcome.name])
     y = fitted.evaluate(inputs) if response.transform else actual
+    rows.require_within(response, y)
     flags = _blank_flags(spec, frame, inputs)
-    terms = [*spec.terms, *map(Term.of, flags)]
-    encoding = Encoding.learn(terms, variables | flags, inputs, intercept=spec.options.intercept)
+    terms = [*(spec.terms or ()), *map(Term.of, flags)]
+    encoding = Encoding.learn(
+        terms,
+        variables | flags,
+        inputs,
+        intercept=spec.options.intercept,
+        may_group=spec.method.takes_groups,
+        escapes=None if response.family.is_normal else response.family.escapes(y),
+    )
     matrix = encoding.matrix(inputs)
     return Design(
         spec, history, frame, rows.used, inputs, response, actual, y, encoding, matrix, (*findings,)
@@ -153,13 +167,33 @@ class _Rows:
             severity = Severity.NOTE if looks_back else Severity.WARNING
             why = f"{outcome.name} has no value"
             self._drop(np.isnan(outcome.values), "outside_domain", severity, why, outcome)
-        if weights := frame.columns.get(options.weights):
-            if len(negative := np.flatnonzero(self.used & (weights.values < 0))):
-                cell = frame.dataset.address(weights, int(negative[0]))
-                raise FitError(
-                    f'"{weights.name}" has a negative weight in {cell}; weights must be 0 or more.'
-                )
-            self._drop(weights.values == 0, "zero_weight", Severity.NOTE, "A weight is 0", weights)
+        for what, name in (("weight", options.weights), ("exposure", options.exposure)):
+            if name:
+                self._drop_empty(what, frame.columns[name])
+
+    def _drop_empty(self, what: str, column: Column) -> None:
+        if len(negative := np.flatnonzero(self.used & (column.values < 0))):
+            cell = self._frame.dataset.address(column, int(negative[0]))
+            raise FitError(
+                f'"{column.name}" has a negative {what} in {cell}; it must be 0 or more.'
+            )
+        is_zero = column.values == 0
+        outcome = self._frame.columns[self._frame.outcome.label].values[is_zero & self.used]
+        severity = Severity.WARNING if what == "exposure" and outcome.any() else Severity.NOTE
+        self._drop(is_zero, f"zero_{what}", severity, f"The {what} is 0", column)
+
+    def require_within(self, response: Response, y: Floats) -> None:
+        """Leaving such rows out unasked would change the total."""
+        family = response.family
+        if (least := y.min()) < family.limits[0] or not (least or family.takes_zero):
+            name, position = response.name, int(np.flatnonzero(self.used)[y.argmin()])
+            cell = self._frame.dataset.address(self._frame.columns[name], position)
+            found, way_out = ("negative", "correct it") if least else ("0", "use method=tweedie")
+            rule = f"{quote(name)} {'>=' if family.takes_zero else '>'} 0"
+            raise FitError(
+                f'"{name}" is {found} in {cell}, which this method does not allow; {way_out}, or '
+                f"leave such rows out with where={rule}."
+            )
 
     def inputs(self) -> Inputs:
         frame = self._frame

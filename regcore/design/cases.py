@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from regcore.arrays import Array, Bools, Ints
-from regcore.data.dataset import Column, Kind
+from regcore.data.dataset import Column, Dataset, Kind
+from regcore.data.usable import names_rows
 from regcore.design.design import Design
 from regcore.design.frame import blank_flag
 from regcore.design.timeline import Timeline
@@ -28,6 +29,7 @@ class Cases:
     # For an earlier outcome that is itself to be forecast: by input, the case that will give it.
     awaited: Mapping[str, Ints] = field(default_factory=dict)
     doubts: tuple[str, ...] = ()  # about which cells were read, and which rows were not
+    names: Column | None = None  # such as loan numbers
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -61,7 +63,16 @@ class Cases:
             self.timeline and self.timeline.take(rows),
             {name: places[sources[rows]] for name, sources in self.awaited.items()},
             self.doubts,
+            self.names and self.names.take(rows),
         )
+
+
+def naming_column(design: Design, rows: Dataset) -> Column | None:
+    """The first that names the rows. The fitted table, which has more, tells best which does."""
+    line, others = design.timeline, design.dataset.find
+    taken = {*design.spec.columns, *(c.name for c in (line.time if line else ()))}
+    columns = (c for c in rows.visible_columns if (others(c.name) or c).name not in taken)
+    return next((column for column in columns if names_rows(others(column.name) or column)), None)
 
 
 def cases_from_inputs(design: Design, inputs: Inputs) -> Cases:
@@ -96,6 +107,8 @@ def make_cases(
             columns[name] = column = column.derived(name, values)
         why = _lacking(name) if each.needs_time else f'"{name}" is blank or cannot be read.'
         reasons[np.isnan(column.values)] = why
+    if exposure := columns.get(design.options.exposure):
+        reasons[exposure.values < 0] = f'"{exposure.name}" is negative.'
     is_plan = np.ones(len(row_numbers), bool)
     return judged(design, Cases(row_numbers, columns, reasons, is_plan, timeline, awaited))
 
@@ -134,7 +147,12 @@ def _awaited(
 ) -> dict[str, Ints]:
     """Only an amount can be forecast from its own forecasts: a chance is no yes or no."""
     outcome, awaited = design.frame.outcome, {}
-    if timeline and outcome.is_input and not design.response.event and len(timeline.periods):
+    if (
+        timeline
+        and outcome.is_input
+        and not (design.response.event or design.options.exposure)
+        and len(timeline.periods)
+    ):
         for each in (each for each in design.spec.inputs if each.header == outcome.key):
             sources = timeline.earlier(each.back, np.ones(len(timeline.periods), bool))
             sources[~np.isnan(columns[each.name].values)] = -1

@@ -70,6 +70,22 @@ class Design:
         return self.inputs.get(self.options.weights)
 
     @property
+    def exposure(self) -> Floats | None:
+        return self.inputs.get(self.options.exposure)
+
+    @cached_property
+    def sizes(self) -> Floats | None:
+        """How much each row stands for: its weight times its exposure."""
+        if self.exposure is None:
+            return self.weights
+        return self.exposure if self.weights is None else self.exposure * self.weights
+
+    @property
+    def rates(self) -> Floats:
+        """The outcome at an exposure of 1."""
+        return self.actual if self.exposure is None else self.actual / self.exposure
+
+    @property
     def rows_used(self) -> str:
         """As `48 of 50 rows`."""
         return f"{len(self.y):,} of {count(self.dataset.rows_read, 'row')}"

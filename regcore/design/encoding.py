@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regcore import limits
-from regcore.arrays import Bools, Floats
+from regcore.arrays import Array, Bools, Floats, Ints, distinct, places_among
 from regcore.data.columns import level_key
 from regcore.errors import ModelError, suggest
 from regcore.solvers.matrix import Indicator, Matrix, Multiplier
@@ -47,6 +47,16 @@ class Coefficient(NamedTuple):
 
 
 INTERCEPT = Coefficient(Term(()), ())
+_MOST_LEVELS_IN_COLUMNS = 500
+
+
+class LargeCategory(NamedTuple):
+    """One whose levels get no columns, and are fitted as the matrix's groups."""
+
+    term: Term
+    variable: Variable
+    levels: Levels
+    place: int  # among the coefficients, where its own would stand
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +64,8 @@ class Encoding:
     variables: Mapping[Factor, Variable]
     levels: Mapping[Variable, Levels]
     coefficients: tuple[Coefficient, ...]  # the intercept first, if there is one
+    terms: tuple[Term, ...]
+    large: LargeCategory | None
 
     @classmethod
     def learn(
@@ -64,16 +76,22 @@ class Encoding:
         *,
         intercept: bool,
         earlier: Sequence[Term] = (),
+        may_group: bool = False,
+        escapes: Array | None = None,
     ) -> Encoding:
-        """`earlier` terms are in the model already, when these are being tried as additions."""
-        levels = {
-            variable: _levels(variable, inputs)
-            for variable in variables.values()
-            if variable.rule.shape is Shape.CATEGORIES
-        }
+        """`earlier` terms are in the model already, when these are being tried as additions.
+
+        `escapes` says, for each row, which way its predictor could run off to infinity.
+        """
+        categories = (v for v in variables.values() if v.rule.shape is Shape.CATEGORIES)
+        levels = {variable: _levels(variable, inputs, escapes) for variable in categories}
+        large = _largest_alone(terms, variables, levels) if may_group and intercept else None
         present = {term.key for term in (*earlier, *terms, *[INTERCEPT.term] * intercept)}
-        choices = []
+        choices: list[list[list[Part]]] = []
         for term in terms:
+            if term is large:
+                choices.append([[]])
+                continue
             choices.append(
                 [_parts(f, variables[f], levels, term.key - {f} in present) for f in term.factors]
             )
@@ -87,15 +105,24 @@ class Encoding:
             for term, term_choices in zip(terms, choices, strict=True)
             for parts in product(*term_choices)
         ]
-        return cls(variables, levels, (*[INTERCEPT] * intercept, *coefficients))
+        grouped = None
+        if large:
+            variable, before = variables[large.factors[0]], choices[: terms.index(large)]
+            limits.check(len(levels[variable]), limits.LEVELS, "levels", "group them")
+            limits.check(
+                len(levels[variable]) * width, limits.CELLS // 4, "levels times columns", way_out
+            )
+            place = intercept + sum(prod(map(len, parts)) for parts in before)
+            grouped = LargeCategory(large, variable, levels[variable], place)
+        return cls(variables, levels, (*[INTERCEPT] * intercept, *coefficients), (*terms,), grouped)
 
     @cached_property
     def positions(self) -> dict[Term, list[int]]:
-        """Of each term's coefficients."""
-        positions: dict[Term, list[int]] = {}
+        """Of each term's coefficients; none for a large category."""
+        positions: dict[Term, list[int]] = {term: [] for term in self.terms}
         for position, coefficient in enumerate(self.coefficients):
             if coefficient is not INTERCEPT:
-                positions.setdefault(coefficient.term, []).append(position)
+                positions[coefficient.term].append(position)
         return positions
 
     @cached_property
@@ -132,7 +159,7 @@ class Encoding:
         """The rows in which a variable is undefined, or has a level that no fitted row has."""
         for variable in dict.fromkeys(self.variables.values()):
             if variable in self.levels:
-                yield variable, ~np.isin(variable.evaluate(inputs), self.levels[variable])
+                yield variable, self.places(variable, inputs) == len(self.levels[variable])
             elif variable.may_be_undefined:
                 yield variable, np.isnan(variable.evaluate(inputs))
 
@@ -142,28 +169,63 @@ class Encoding:
             known &= ~rows
         return known
 
+    @cached_property
+    def _codes(self) -> dict[Variable, Floats]:
+        return {variable: np.array(codes) for variable, codes in self.levels.items()}
+
+    def places(self, variable: Variable, inputs: Inputs) -> Ints:
+        """Of each row's level among the variable's; their number for one that it lacks."""
+        return places_among(variable.evaluate(inputs), self._codes[variable])
+
     def matrix(self, inputs: Inputs) -> Matrix:
         """Without the intercept's column."""
-        rows, values = len(next(iter(inputs.values()))), dict[Variable, Floats]()
+        rows = len(next(iter(inputs.values())))
         columns = [coefficient.parts for coefficient in self.coefficients if coefficient.parts]
+        numbers = sum(any(part.code is None for part in parts) for parts in columns)
         what = "model cells (rows times model columns)"
-        limits.check(rows * len(columns), limits.CELLS, what, "use fewer rows or categories")
+        limits.check(rows * numbers, limits.CELLS, what, "use fewer rows or categories")
+        values, places = (
+            cache(lambda v: v.evaluate(inputs)),
+            cache(lambda v: self.places(v, inputs)),
+        )
+        index = cache(lambda v: {code: at for at, code in enumerate(self.levels[v])})
 
         def arrays(part: Part) -> tuple[Multiplier, ...]:
             variable, power, code = part
-            if variable not in values:
-                values[variable] = variable.evaluate(inputs)
-            return (
-                (values[variable],) * power
-                if code is None
-                else (Indicator(values[variable], code),)
-            )
+            if code is None:
+                return (values(variable),) * power
+            return (Indicator(places(variable), index(variable)[code], len(index(variable))),)
 
-        return Matrix(tuple(sum(map(arrays, parts), ()) for parts in columns), rows)
+        matrix = Matrix(tuple(sum(map(arrays, parts), ()) for parts in columns), rows)
+        if not self.large:
+            return matrix
+        count = len(self.large.levels)
+        groups = np.minimum(places(self.large.variable), count - 1)
+        return replace(matrix, groups=groups, group_count=count)
 
 
-def _levels(variable: Variable, inputs: Inputs) -> Levels:
-    codes: list[float] = np.unique(variable.evaluate(inputs)).tolist()
+def _largest_alone(
+    terms: Sequence[Term], variables: Mapping[Factor, Variable], levels: Mapping[Variable, Levels]
+) -> Term | None:
+    """The term of the category with most levels, if they are too many and it is in no product."""
+    in_products = {factor for term in terms if len(term.factors) > 1 for factor in term.factors}
+    sizes = {
+        term: len(levels.get(variables[term.factors[0]], ()))
+        for term in terms
+        if in_products.isdisjoint(term.factors)
+    }
+    largest = max(sizes, key=sizes.__getitem__, default=None)
+    return largest if largest and sizes[largest] > _MOST_LEVELS_IN_COLUMNS else None
+
+
+def _levels(variable: Variable, inputs: Inputs, escapes: Array | None) -> Levels:
+    present = distinct(values := variable.evaluate(inputs))
+    codes: list[float] = present.tolist()
+    if escapes is not None and _is_extreme(escapes[values == codes[0]]):
+        # Against a baseline with no claims, say, every other level would be infinite.
+        places = places_among(values, present)
+        is_extreme = np.abs(np.bincount(places, escapes)) == np.bincount(places)
+        codes.insert(0, codes.pop(int(is_extreme.argmin())))
     if baseline := variable.rule.baseline:
         names = list(map(variable.rule.name_of, codes))
         if level_key(baseline) not in (keys := list(map(level_key, names))):
@@ -173,6 +235,10 @@ def _levels(variable: Variable, inputs: Inputs) -> Levels:
             )
         codes.insert(0, codes.pop(keys.index(level_key(baseline))))
     return tuple(codes)
+
+
+def _is_extreme(escapes: Array) -> bool:
+    return bool(escapes[0]) and not np.ptp(escapes)
 
 
 def _parts(

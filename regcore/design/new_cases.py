@@ -10,7 +10,7 @@ from regcore.data.audit import require_readable
 from regcore.data.columns import as_dates, as_months, level_key
 from regcore.data.dataset import Column, Dataset, Kind
 from regcore.data.dates import MONTHS
-from regcore.design.cases import NOT_DATA, Cases, make_cases, no_cases, no_forecast
+from regcore.design.cases import NOT_DATA, Cases, make_cases, naming_column, no_cases, no_forecast
 from regcore.design.design import Design
 from regcore.design.frame import input_columns, needed
 from regcore.design.selection import selected_rows, with_zeros
@@ -49,6 +49,8 @@ def cases_from(design: Design, new: Dataset) -> Cases:
         else _if_given(new, column, design)
         for name, column in fitted.items()
     }
+    if spec.options.exposure and new.find(spec.options.exposure):  # never to be passed over
+        sources[spec.options.exposure] = _read_like(new, fitted[spec.options.exposure], design)
     timeline = None
     if spec.terms_need_time:
         assert line
@@ -65,7 +67,8 @@ def cases_from(design: Design, new: Dataset) -> Cases:
     cases = make_cases(design, new.row_numbers, needed(spec, inputs, history.outcome), timeline)
     warnings = (f for f in new.findings if f.severity is Severity.WARNING)
     doubts = [f.message for f in warnings if f.code not in ("not_actual", "totals")]
-    return replace(cases, doubts=(*doubts, *no_forecast(new.left_out, NOT_DATA)))
+    doubts += no_forecast(new.left_out, NOT_DATA)
+    return replace(cases, doubts=tuple(doubts), names=naming_column(design, new))
 
 
 def held_out_cases(design: Design, whole: Dataset) -> Cases:

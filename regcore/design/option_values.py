@@ -89,10 +89,18 @@ def headers(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(unquote, _ITEM.findall(text)))))
 
 
-def one_or_two_headers(text: str) -> tuple[str, ...]:
-    if len(names := headers(text)) > 2:
-        raise ValueError("one or two headers")
+def up_to_three_headers(text: str) -> tuple[str, ...]:
+    if len(names := headers(text)) > 3:
+        raise ValueError("one, two or three headers")
     return names
+
+
+def costs(text: str) -> tuple[float, ...]:
+    expected = "the cost of a missed event and of a false alarm, both above 0, such as 5, 1"
+    parts = re.split(r",\s+", text) if ", " in text else text.split(",")
+    if len(parts) != 2:
+        raise ValueError(expected)
+    return tuple(map(number(lambda value: value > 0, expected), parts))
 
 
 def rows(text: str) -> tuple[int, ...]:

@@ -13,11 +13,13 @@ from regcore.data.options import ReadOptions
 from regcore.design import option_values as read
 from regcore.design.option_values import StandardErrors
 from regcore.errors import ModelError, suggest
-from regcore.methods import METHODS
+from regcore.methods import METHODS, Method
 from regcore.terms.expression import BRACKETED, QUOTED, quote, unquote
 from regcore.wording import listing
 
 ROW_ORDER = "rows"  # as the value of `time`
+BY_OUTCOME = ""  # as the method, where an exposure is given without one
+_UNTIL_CHOSEN = "poisson"  # which takes the options of any method that may be chosen
 
 Choices = Callable[[Sequence[Column]], dict[str, str]]  # words, by the value that they stand for
 
@@ -73,6 +75,15 @@ class Options:
     weights: Annotated[str, Option(
         unquote, "Count some rows more (weights)", _columns("All rows alike", Kind.NUMBER),
         names_columns=True)] = ""
+    exposure: Annotated[str, Option(
+        unquote, "The outcome is a total over (exposure)", _columns("No exposure", Kind.NUMBER),
+        names_columns=True)] = ""
+    power: Annotated[float, Option(
+        read.number(lambda value: 1 < value < 2, "a number between 1 and 2"),
+        "Power of the variance (Tweedie)", example="1.5")] = 1.5
+    event: Annotated[str, Option(unquote, "The value that counts (event)", example="Bad")] = ""
+    costs: Annotated[tuple[float, ...], Option(
+        read.costs, "Cost of a miss, and of a false alarm", example="5, 1")] = ()
     se: Annotated[StandardErrors, Option(
         read.standard_errors, "Uncertainty (standard errors)", _errors)] = StandardErrors()  # noqa: RUF009 - frozen
     level: Annotated[float, Option(
@@ -99,7 +110,7 @@ class Options:
     spend: Annotated[tuple[str, ...], _naming()] = ()
     margin: Annotated[float | None, Option(
         read.number(lambda value: 0 < value <= 1, "a share such as 0.4 or 40%"))] = None
-    grid: Annotated[tuple[str, ...], Option(read.one_or_two_headers, names_columns=True)] = ()
+    grid: Annotated[tuple[str, ...], Option(read.up_to_three_headers, names_columns=True)] = ()
     decimal: Annotated[DecimalMark | None, Option(
         read.one_of("point", "comma"), "Decimal mark in text",
         _fixed(_="Automatic", point="Point: 1.5", comma="Comma: 1,5"))] = None
@@ -116,19 +127,25 @@ class Options:
         """With more options given. Those that a new method has no use for are dropped."""
         pairs = split_options(changes) if isinstance(changes, str) else changes.items()
         given = _read_pairs(pairs)
-        method = given.get("method", self.method)
+        if given.get("exposure") and "method" not in given and self.method == _DEFAULTS.method:
+            given["method"] = "tweedie" if "power" in given else BY_OUTCOME
+        method = given.get("method", self.method) or _UNTIL_CHOSEN
         for key, methods in _ONLY_FOR.items():
             if method not in methods:
                 if key in given:
                     raise ModelError(
                         f"The option {key} does not apply to method={method}; remove it, or use "
-                        f"method={listing(methods, last='or')}."
+                        f"method={listing(methods, len(methods), last='or')}."
                     )
                 given[key] = getattr(_DEFAULTS, key)
         return replace(self, **given)
 
+    @property
+    def method_class(self) -> Method:
+        return METHODS[self.method or _UNTIL_CHOSEN]
+
     def applies(self, key: str) -> bool:
-        return self.method in _ONLY_FOR.get(key, METHODS)
+        return (self.method or _UNTIL_CHOSEN) in _ONLY_FOR.get(key, METHODS)
 
     @property
     def has_groups(self) -> bool:
@@ -145,7 +162,7 @@ class Options:
 
     def __str__(self) -> str:
         changed = [key for key in OPTIONS if getattr(self, key) != getattr(_DEFAULTS, key)]
-        return "; ".join(f"{key}={self.text_of(key)}" for key in changed)
+        return "; ".join(f"{key}={self.text_of(key)}" for key in changed if self.text_of(key))
 
 
 OPTIONS: dict[str, Option] = {

@@ -6,7 +6,7 @@ import numpy as np
 
 from regcore.arrays import Bools, Floats
 from regcore.data.dataset import Trouble
-from regcore.design.cases import NOT_DATA, Cases, make_cases, no_cases, no_forecast
+from regcore.design.cases import NOT_DATA, Cases, make_cases, naming_column, no_cases, no_forecast
 from regcore.design.design import Design
 from regcore.design.timeline import group_codes
 
@@ -41,7 +41,8 @@ def future_cases(design: Design) -> Cases:
     columns = {name: column.take(positions) for name, column in frame.columns.items()}
     timeline = design.timeline and design.timeline.take(positions)
     cases = make_cases(design, rows[positions], columns, timeline)
-    return replace(cases, is_plan=is_plan[positions], doubts=doubts)
+    names = (column := naming_column(design, dataset)) and column.take(positions)
+    return replace(cases, is_plan=is_plan[positions], doubts=doubts, names=names)
 
 
 def _is_plan(design: Design, waiting: Bools) -> Bools:

@@ -66,11 +66,11 @@ def _resolve_options(dataset: Dataset, options: Options) -> Options:
         changes["se"] = replace(options.se, cluster=spelled(options.se.cluster))
     if options.unpivot != dataset.origin.unpivot:
         changes["unpivot"] = dataset.origin.unpivot
-    for name in filter(None, [*options.zero, options.weights]):
+    for name in filter(None, [*options.zero, options.weights, options.exposure]):
         if (column := dataset.column(name)).kind in (Kind.TEXT, Kind.DATE):
             raise ModelError(
-                f'The options zero and weights need a column of numbers, and "{column.name}" is '
-                f"a {column.kind} column; choose another."
+                "The options zero, weights and exposure need a column of numbers, and "
+                f'"{column.name}" is a {column.kind} column; choose another.'
             )
     return replace(options, **changes) if changes else options
 

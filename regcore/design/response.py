@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regcore.arrays import Floats
+from regcore.arrays import Floats, distinct, is_switch
 from regcore.data.columns.as_categories import NO, YES, level_key
 from regcore.data.dataset import Column, Kind
-from regcore.errors import FitError, ModelError
+from regcore.design.options import Options
+from regcore.errors import FitError, ModelError, suggest
 from regcore.families.family import Family
 from regcore.families.links import Link
 from regcore.families.transforms import Transform
@@ -16,6 +17,8 @@ from regcore.terms.expression import Call, Name
 from regcore.terms.factors import Factor
 from regcore.terms.variables import Binder, Variable
 from regcore.wording import listing
+
+_MOST_VALUES = 20  # of an outcome that has an event
 
 
 def is_yes_no(column: Column) -> bool:
@@ -33,6 +36,23 @@ class Response:
     transform: Transform | None
     event: str = ""  # for an outcome with two values, the one that counts as 1
     codes: tuple[tuple[float, ...], ...] = ()  # the column's values that count as 0, and as 1
+    exposure: str = ""
+    is_rate: bool = False  # over an exposure, or over weights that a total counts it by
+
+    @property
+    def per(self) -> str:
+        """Follows its name, for the prediction at an exposure of 1."""
+        return self.exposure and f" for each 1 of {self.exposure}"
+
+    @property
+    def named_event(self) -> str:
+        """Empty where the outcome's own name says it, as Default does for yes."""
+        return "" if level_key(self.event) in ("1", "true", "yes", "y") else self.event
+
+    @property
+    def title(self) -> str:
+        """`Sales`, or `Status "Bad"`."""
+        return f'{self.name} "{self.named_event}"' if self.named_event else self.name
 
     @property
     def link(self) -> Link:
@@ -68,7 +88,8 @@ def outcome_variable(factor: Factor, columns: Mapping[str, Column]) -> Variable:
     return variable
 
 
-def check_outcome(factor: Factor, column: Column, family: Family) -> Response:
+def check_outcome(factor: Factor, column: Column, options: Options) -> Response:
+    family = options.method_class.family
     function, name = factor.function, f'The outcome "{column.name}"'
     transform = function.undo if function else None
     if function and transform and (family.link.is_curved or column.kind is not Kind.NUMBER):
@@ -80,29 +101,52 @@ def check_outcome(factor: Factor, column: Column, family: Family) -> Response:
         raise ModelError(
             f"{name} is text ({listing(column.levels, 3)}); choose a column of numbers{other_way}."
         )
-    return Response(column.name, factor.label, family, transform)
+    is_rate = bool(options.exposure or (options.weights and family.weights_add_up))
+    return Response(
+        column.name, factor.label, family, transform, exposure=options.exposure, is_rate=is_rate
+    )
 
 
-def with_event(response: Response, column: Column, values: Floats) -> Response:
-    """`values` are those of the rows that are used."""
+def with_event(response: Response, column: Column, values: Floats, asked: str) -> Response:
+    """`values` are those of the rows that are used, and `asked` is the option event."""
     if values[0] == values[-1] and values.min() == values.max():
         raise FitError(
             f'The outcome "{column.name}" is {column.label(values[0])} in every usable row, so '
             "there is nothing to explain; choose another outcome or add rows."
         )
+    if asked:
+        return _with_asked_event(response, column, values, asked)
     if is_yes_no(column) and column.kind is Kind.TEXT:
         keys = list(map(level_key, column.levels))
         no, yes = (tuple(at for at, key in enumerate(keys) if key in some) for some in (NO, YES))
         return replace(response, event=column.levels[yes[0]], codes=(no, yes))
     if response.family.has_event:
-        if len(distinct := np.unique(values).tolist()) > 2:
+        if len(codes := distinct(values).tolist()) > 2:
             raise ModelError(
                 f'Logistic regression needs an outcome with two values, and "{column.name}" has '
-                f"{listing([column.label(value) for value in distinct[:50]], 4)}; choose a yes/no "
-                "column, or another method."
+                f"{listing([column.label(value) for value in codes[:50]], 4)}; choose a yes/no "
+                "column, name the value that counts with the option event, or use another method."
             )
-        return replace(response, event=column.label(distinct[1]), codes=tuple(zip(distinct)))
-    is_binary = not response.transform and all(
-        ((part == 0) | (part == 1)).all() for part in (values[:20], values)
-    )
+        return replace(response, event=column.label(codes[1]), codes=tuple(zip(codes)))
+    is_binary = response.family.is_normal and not response.transform and is_switch(values)
     return replace(response, event=column.label(1.0)) if is_binary else response
+
+
+def _with_asked_event(response: Response, column: Column, values: Floats, asked: str) -> Response:
+    """Every other value counts as its not happening."""
+    codes = distinct(values).tolist()
+    if len(codes) > _MOST_VALUES:
+        raise ModelError(
+            f'"{column.name}" has {len(codes):,} different values, which is too many for an event; '
+            f"make the outcome a condition, such as ({column.name} > 0)."
+        )
+    key = level_key(asked)
+    alike = next((some for some in (YES, NO) if key in some and is_yes_no(column)), {key})
+    labels = {code: column.label(code) for code in codes}
+    if not (events := [code for code, label in labels.items() if level_key(label) in alike]):
+        raise ModelError(
+            f'No row that is used has "{asked}" in "{column.name}", so it cannot be the event; '
+            f"{suggest(asked, labels.values())}"
+        )
+    others = tuple(code for code in codes if code not in events)
+    return replace(response, event=labels[events[0]], codes=(others, tuple(events)))

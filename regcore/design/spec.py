@@ -1,12 +1,12 @@
 """What to fit: the model text and the options, parsed."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from regcore.design.options import ROW_ORDER, Options, options_from, split_options
 from regcore.findings import Remedy
-from regcore.methods import METHODS, Method
+from regcore.methods import Method
 from regcore.terms.expression import Input
 from regcore.terms.factors import Factor, Term
 from regcore.terms.parser import parse_model
@@ -24,7 +24,7 @@ class ModelSpec:
 
     @property
     def method(self) -> Method:
-        return METHODS[self.options.method]
+        return self.options.method_class
 
     @property
     def model_text(self) -> str:
@@ -52,7 +52,9 @@ class ModelSpec:
     @property
     def row_columns(self) -> tuple[str, ...]:
         """Those beside the model text's that a row needs a value in."""
-        return _distinct([self.options.weights, self.options.se.cluster, *self.options.by])
+        return _distinct(
+            [self.options.weights, self.options.exposure, self.options.se.cluster, *self.options.by]
+        )
 
     @property
     def time_columns(self) -> tuple[str, ...]:
@@ -83,6 +85,11 @@ class ModelSpec:
 
     def adding(self, terms: Iterable[Term]) -> ModelSpec:
         return replace(self, terms=(*(self.terms or ()), *terms))
+
+    def with_factors(self, changed: Callable[[Factor], Factor]) -> ModelSpec:
+        """In every term. Terms that become alike are merged."""
+        terms = (Term.of(*map(changed, term.factors)) for term in self.terms or ())
+        return replace(self, terms=self.terms and (*{term.key: term for term in terms}.values(),))
 
     def applying(self, remedy: Remedy) -> ModelSpec:
         outcome, terms = parse_model(remedy.model) if remedy.model else (self.outcome, self.terms)

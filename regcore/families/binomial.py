@@ -4,6 +4,7 @@ import numpy as np
 
 from regcore.arrays import Array, Floats
 from regcore.families.family import Family
+from regcore.families.gaussian import GAUSSIAN
 from regcore.families.links import LOGIT
 
 
@@ -23,16 +24,26 @@ class _Binomial(Family):
     def escapes(self, y: Floats) -> Array:
         return (2 * y - 1).astype(np.int8)
 
-    def log_likelihood(self, deviance: float, weights: Floats | float, rows: int) -> float:
-        return -deviance / 2
+    def information(self, linear: Floats) -> Floats:
+        return LOGIT.slope(linear)
+
+    def log_likelihood(self, y: Floats, linear: Floats, weights: Floats | float) -> float:
+        return -float(np.sum(weights * self.deviance(y, linear))) / 2
+
+    def bounds(self, mean: Floats, variance: Floats, level: float, critical: float) -> Floats:
+        return np.maximum(GAUSSIAN.bounds(mean, variance, level, critical), 0.0)
 
 
 BINOMIAL = _Binomial(
     link=LOGIT,
     linear_name="log-odds",
+    is_canonical=True,
     has_event=True,
     has_dispersion=False,
     is_normal=False,
     counts_cases=True,
+    weights_add_up=True,
+    exposure_power=0.0,
     limits=(0.0, 1.0),
+    takes_zero=True,
 )

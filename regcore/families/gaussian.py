@@ -22,19 +22,28 @@ class _Gaussian(Family):
     def escapes(self, y: Floats) -> Array:
         return np.zeros(len(y), np.int8)
 
-    def log_likelihood(self, deviance: float, weights: Floats | float, rows: int) -> float:
-        if not deviance > 0:
+    def log_likelihood(self, y: Floats, linear: Floats, weights: Floats | float) -> float:
+        size = float(np.abs(y - linear).max())  # so that no square overflows
+        if not size > 0:
             return nan
+        variance = float(np.mean(weights * ((y - linear) / size) ** 2))
         log_weights = float(np.sum(np.log(weights)))
-        return (log_weights - rows * (log(2 * pi) + 1 + log(deviance) - log(rows))) / 2
+        return (log_weights - len(y) * (log(2 * pi * variance) + 2 * log(size) + 1)) / 2
+
+    def bounds(self, mean: Floats, variance: Floats, level: float, critical: float) -> Floats:
+        return mean + np.outer([-critical, critical], np.sqrt(variance))
 
 
 GAUSSIAN = _Gaussian(
     link=IDENTITY,
     linear_name="",
+    is_canonical=True,
     has_event=False,
     has_dispersion=True,
     is_normal=True,
     counts_cases=False,
+    weights_add_up=False,
+    exposure_power=0.0,
     limits=(-inf, inf),
+    takes_zero=True,
 )

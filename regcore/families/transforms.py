@@ -28,7 +28,8 @@ class Smearing(NamedTuple):
     variance: float  # on the fitted scale, at weight 1
     ratio: float = 1.0  # the mean of actual over predicted
     ratio_variance: float = 0.0  # at weight 1
-    error: float = 0.0  # what the ratio adds to a mean's standard error, on the fitted scale
+    error: float = 0.0  # what it adds to a mean's standard error, on the fitted scale
+    shift: float = 0.0  # the mean residual, of a fit that aims at the usual row and not the mean
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,7 @@ class Root(Transform):
     def expectation(
         self, linear: Floats, smearing: Smearing, weights: Floats | float, errors: Floats | float
     ) -> Expectation:
+        linear = linear + smearing.shift
         median, own = self.link.inverse(linear), smearing.variance / weights
         variance = 4 * median * own + 2 * own**2
         return Expectation(median + own * errors, self.link.slope(linear), variance)

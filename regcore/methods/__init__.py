@@ -4,12 +4,25 @@ from regcore.methods.fit import Fit
 from regcore.methods.least_squares import LeastSquares
 from regcore.methods.logistic import Logistic
 from regcore.methods.penalised import ElasticNet, Lasso, Ridge
+from regcore.methods.rates import Gamma, NegativeBinomial, Poisson, Tweedie
 from regcore.methods.robust import Robust
 
 Method = type[Fit]
 
 METHODS: dict[str, Method] = {
-    method.key: method for method in (LeastSquares, Ridge, Lasso, ElasticNet, Robust, Logistic)
+    method.key: method
+    for method in (
+        LeastSquares,
+        Ridge,
+        Lasso,
+        ElasticNet,
+        Robust,
+        Logistic,
+        Poisson,
+        NegativeBinomial,
+        Gamma,
+        Tweedie,
+    )
 }
 
 

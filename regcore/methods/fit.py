@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
-from regcore.arrays import Bools, Floats
+from regcore.arrays import Bools, Floats, Ints
 from regcore.families.family import Family
 from regcore.solvers.factorisation import Factorisation, factorise
 from regcore.solvers.many import ManySolutions
@@ -29,6 +29,25 @@ class Settings(Protocol):
     def mix(self) -> float: ...
     @property
     def standardize(self) -> bool: ...
+    @property
+    def power(self) -> float: ...
+
+
+class Problem(NamedTuple):
+    matrix: Matrix
+    y: Floats
+    weights: Floats | None
+    exposure: Floats | None
+    settings: Settings
+    start: Floats | None = None  # a guess at each row's linear predictor
+
+    def take(self, rows: Ints) -> Problem:
+        y, weights, exposure, start = (
+            None if each is None else each[rows]
+            for each in (self.y, self.weights, self.exposure, self.start)
+        )
+        assert y is not None
+        return Problem(self.matrix.take(rows), y, weights, exposure, self.settings, start)
 
 
 class Influence(NamedTuple):
@@ -62,20 +81,27 @@ class Fit(ABC):
     key: ClassVar[str]
     name: ClassVar[str]  # in a sentence
     label: ClassVar[str]  # in a list to choose from
-    family: ClassVar[Family]
+    family: Family  # a fit may have its own, with the shape that it found or was given
     options: ClassVar[tuple[str, ...]]  # those of its options that some methods lack
     remarks: ClassVar[Remarks]
     has_covariance: ClassVar[bool]  # else `prediction_sd` holds the whole of a new case's error
     has_sums_of_squares: ClassVar[bool]
     resists_outliers: ClassVar[bool]
     drops_drivers: ClassVar[bool]  # so that a coefficient of 0 is its verdict, and no estimate
+    takes_groups: ClassVar[bool]  # and so a category of any size
     validation: ClassVar[str] = "leave-one-out"  # how `cv_rmse` is found
     # A quicker way to the same coefficients for many groups of rows, if there is one.
     solve_many: ClassVar[Callable[..., ManySolutions] | None] = None
 
-    def __init__(self, matrix: Matrix, y: Floats, weights: Floats | None, settings: Settings):
-        self.matrix, self.y, self.given_weights, self.settings = matrix, y, weights, settings
-        self.solution = self.solve(factorise(matrix, y, weights, intercept=settings.intercept))
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.matrix, self.y = problem, problem.matrix, problem.y
+        self.settings = problem.settings
+        self.solution = self.solve(self.factorise())
+
+    def factorise(self) -> Factorisation:
+        return factorise(
+            self.matrix, self.y, self.problem.weights, intercept=self.settings.intercept
+        )
 
     @abstractmethod
     def solve(self, factorisation: Factorisation) -> Solution: ...
@@ -112,6 +138,16 @@ class Fit(ABC):
         return {}
 
     @property
+    def findings(self) -> dict[str, str]:
+        """Sentences on what the method itself found, by the code of each."""
+        return {}
+
+    @property
+    def estimated_shapes(self) -> int:
+        """The parameters beside the coefficients."""
+        return int(self.family.has_dispersion)
+
+    @property
     def path(self) -> Path | None:
         return None
 
@@ -126,7 +162,7 @@ class Fit(ABC):
 
     @property
     def weights(self) -> Floats | float:
-        return 1.0 if self.given_weights is None else self.given_weights
+        return 1.0 if self.problem.weights is None else self.problem.weights
 
     @property
     def case_share(self) -> Floats | float:
@@ -135,32 +171,44 @@ class Fit(ABC):
 
     @property
     def case_count(self) -> float:
-        is_counted = self.family.counts_cases and self.given_weights is not None
+        is_counted = self.family.counts_cases and self.problem.weights is not None
         return float(np.sum(np.maximum(self.weights, 1.0))) if is_counted else self.rows
 
     def mean(self, values: Floats) -> float:
-        return float(np.average(values, weights=self.given_weights))
+        return float(np.average(values, weights=self.problem.weights))
 
     @cached_property
-    def _by_row(self) -> tuple[Floats, Floats]:
-        centred, distances = np.empty((2, self.rows))
-        for span, block in self.solution.basis.coordinates(self.matrix):
-            centred[span] = self.solution.position @ block
-            distances[span] = np.einsum("ij,ij->j", block, block)
-        return centred, distances
+    def offset(self) -> Floats | None:
+        return None if self.problem.exposure is None else np.log(self.problem.exposure)
+
+    @cached_property
+    def _centred(self) -> Floats:
+        return self.solution.centred_values(self.matrix)
 
     @cached_property
     def linear_predictor(self) -> Floats:
-        return self._by_row[0] + self.solution.y_centre
+        """At an exposure of 1."""
+        return self._centred + self.solution.y_centre
 
-    @property
+    @cached_property
+    def full_predictor(self) -> Floats:
+        """At each row's own exposure."""
+        return self.linear_predictor if self.offset is None else self.linear_predictor + self.offset
+
+    @cached_property
     def distances(self) -> Floats:
         """How far each row's drivers lie from the others: its leverage, were its weight 1."""
-        return self._by_row[1]
+        solution = self.solution
+        return solution.basis.over(self.matrix).squares() + solution.level_variances(self.matrix)
 
     @cached_property
     def fitted(self) -> Floats:
-        return self.family.link.inverse(self.linear_predictor)
+        return self.family.link.inverse(self.full_predictor)
+
+    @property
+    def variances(self) -> Floats | float:
+        """Of each row's outcome."""
+        return self.dispersion / self.weights
 
     @cached_property
     def residuals(self) -> Floats:
@@ -168,12 +216,12 @@ class Fit(ABC):
             return np.zeros(self.rows)
         if self.family.link.is_curved:
             return self.y - self.fitted
-        return (self.y - self.solution.y_centre) - self._by_row[0]  # which loses no digits
+        return (self.y - self.solution.y_centre) - self._centred  # which loses no digits
 
     @property
     def working_weights(self) -> Floats | None:
         """The weights under which the fit is, near its solution, least squares."""
-        return self.given_weights
+        return self.problem.weights
 
     @property
     def working_residuals(self) -> Floats:
@@ -207,7 +255,7 @@ class Fit(ABC):
     @property
     def explained(self) -> Factorisation:
         """Of the columns, with that whose variation the drivers' shares divide."""
-        weights, intercept = self.given_weights, self.settings.intercept
+        weights, intercept = self.solution.factorisation.weights, self.settings.intercept
         return factorise(self.matrix, self.linear_predictor, weights, intercept=intercept)
 
     @property
@@ -217,7 +265,7 @@ class Fit(ABC):
 
     @property
     def df_residual(self) -> float:
-        return self.case_count - self.solution.rank
+        return self.case_count - self.solution.parameters
 
     @property
     def df(self) -> float:
@@ -230,7 +278,7 @@ class Fit(ABC):
 
     @cached_property
     def residual_sd(self) -> float:
-        if not self.family.has_dispersion or self.df_residual < 1e-6:
+        if not self.family.is_normal or self.df_residual < 1e-6:
             return nan
         return sqrt(float(np.sum(self.weights * self.residuals**2)) / self.df_residual)
 
@@ -241,7 +289,7 @@ class Fit(ABC):
 
     @property
     def dispersion(self) -> float:
-        return self.prediction_sd * self.prediction_sd if self.family.has_dispersion else 1.0
+        return self.prediction_sd * self.prediction_sd
 
     @cached_property
     def rmse(self) -> float:
@@ -268,4 +316,4 @@ class Fit(ABC):
         return Influence(standardized, undefined, undefined)
 
     def _cooks_distance(self, standardized: Floats) -> Floats:
-        return standardized**2 * self.leverage / self.one_minus_leverage / self.solution.rank
+        return standardized**2 * self.leverage / self.one_minus_leverage / self.solution.parameters

@@ -1,7 +1,7 @@
 """Ordinary least squares, as LINEST has it."""
 
 from functools import cached_property
-from math import log, nan, sqrt
+from math import nan, sqrt
 
 import numpy as np
 
@@ -19,7 +19,7 @@ class LeastSquares(Fit):
     family = GAUSSIAN
     options = ("se", "spend", "margin")
     remarks = Remarks()
-    has_covariance = has_sums_of_squares = True
+    has_covariance = has_sums_of_squares = takes_groups = True
     resists_outliers = drops_drivers = False
     solve_many = staticmethod(least_squares_many)
 
@@ -51,11 +51,12 @@ class LeastSquares(Fit):
 
     @property
     def log_likelihood(self) -> float:
-        if not self.sigma > 0:
-            return nan
-        # In units of sigma, whose square may overflow.
-        standard = self.family.log_likelihood(self.df_residual, self.weights, self.rows)
-        return standard - self.rows * log(self.sigma)
+        zeros = np.zeros(self.rows)
+        return (
+            self.family.log_likelihood(self.residuals, zeros, self.weights)
+            if self.sigma > 0
+            else nan
+        )
 
     @cached_property
     def loo_residuals(self) -> Floats:

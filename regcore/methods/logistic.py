@@ -14,7 +14,7 @@ from regcore.solvers.solution import Solution
 class Logistic(MaximumLikelihood):
     key, name, label = "logistic", "logistic", "Yes or no outcome (logistic)"
     family = BINOMIAL
-    options = ()
+    options = ("se", "event", "costs")
     remarks = Remarks(
         fit="R² is McFadden's, and errors are those of the predicted probabilities. A logistic fit "
         "has no adjusted R², residual SD or F.",
@@ -24,19 +24,13 @@ class Logistic(MaximumLikelihood):
 
     def guess(self, line: Solution) -> Floats:
         """Log-odds from least squares, exact if each outcome's drivers are normal."""
-        if not (self.settings.intercept and line.sigma > 0):
-            return np.zeros(line.rank)
-        total = line.factorisation.total_weight
-        intercept = line.basis.all_coordinates(self.matrix.take(np.zeros(1, np.intp)))[0, 0]
-        share = line.y_centre + line.position[0] * intercept
-        variance = line.sigma**2 * self.rows / total
-        explained = line.position[1:] @ line.position[1:] / total / (share * (1 - share))
-        position = line.position / variance
-        position[0] = (log(share / (1 - share)) + explained * (share - 0.5) / variance) / intercept
-        return position
-
-    @property
-    def null_deviance(self) -> float:
-        share = self.mean(self.y) if self.settings.intercept else 0.5
-        entropy = share * log(share) + (1 - share) * log(1 - share)
-        return -2 * self.solution.factorisation.total_weight * entropy
+        zeros, share = np.zeros(self.rows), self.mean(self.y)
+        if not (self.settings.intercept and line.sigma > 0 and 0 < share < 1):
+            return zeros
+        variance = line.sigma**2 * self.rows / line.factorisation.total_weight
+        moves = line.linear_predictor(self.matrix) - share
+        explained = self.mean(moves**2) / (share * (1 - share))
+        guess = log(share / (1 - share)) + (moves + explained * (share - 0.5)) / variance
+        at_evens = 2 * log(2) * line.factorisation.total_weight
+        is_close = np.abs(guess).max() < 15 and self.likelihood.deviance(guess) < at_evens
+        return guess if is_close else zeros

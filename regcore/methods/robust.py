@@ -9,8 +9,8 @@ from regcore.arrays import Floats
 from regcore.families.gaussian import GAUSSIAN
 from regcore.methods.fit import Fit, Influence, Remarks
 from regcore.solvers.factorisation import Factorisation
+from regcore.solvers.huber import HUBER_LIMIT, huber
 from regcore.solvers.least_squares import least_squares
-from regcore.solvers.reweighted import HUBER_LIMIT, huber
 from regcore.solvers.solution import Solution
 
 _CLIPPED_VARIANCE = 0.7101645  # of a standard normal error, once clipped at the limit
@@ -27,7 +27,7 @@ class Robust(Fit):
         effects="Rows far from the fit count for less, so the effects describe the usual rows.",
     )
     has_covariance = resists_outliers = True
-    has_sums_of_squares = drops_drivers = False
+    has_sums_of_squares = drops_drivers = takes_groups = False
 
     def solve(self, factorisation: Factorisation) -> Solution:
         solution, self._scale = huber(least_squares(factorisation), self.matrix, self.y)

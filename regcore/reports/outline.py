@@ -9,6 +9,7 @@ import numpy as np
 from regcore.analysis import Analysis
 from regcore.data.addresses import row_runs
 from regcore.design.cases import Cases
+from regcore.design.design import Design
 from regcore.design.own_cases import future_cases
 from regcore.errors import ModelError
 from regcore.findings import Finding, Severity
@@ -39,6 +40,7 @@ _MOST_FINDINGS = 40
 _MOST_ROW_RANGES = 60
 _MOST_EFFECTS = 40  # drivers, each of which takes a pass over the rows
 MOST_CALCULATORS = 20
+MOST_LEVELS = 5_000  # of one category in a calculator
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,7 @@ def outline_of(analysis: Analysis, cases: Cases | None = None) -> Outline:
     total = analysis.predict_total(cases)
     contents = {
         "Answer": _answer(analysis, cases, total),
+        "Tables": () if analysis.fits else map(without_blanks, analysis.answer_tables()),
         "Forecast": _forecast(analysis, cases, total),
         "Grid": _optional(analysis, "grid") if design.options.grid else (),
         "Estimates": _estimates(analysis),
@@ -66,7 +69,7 @@ def outline_of(analysis: Analysis, cases: Cases | None = None) -> Outline:
     sections = (Section(name, tuple(filter(None, blocks))) for name, blocks in contents.items())
     return Outline(
         analysis,
-        f"What drives {design.response.name}",
+        f"What drives {design.response.title}",
         f"{design.dataset.origin.source} · {design.rows_used} · {design.spec.method.name}",
         tuple(section for section in sections if section.blocks),
     )
@@ -119,15 +122,19 @@ def _about_groups(analysis: Analysis) -> Iterator[str]:
         )
 
 
+def _fits_a_calculator(design: Design) -> bool:
+    return design.matrix.group_count <= MOST_LEVELS
+
+
 def forecasting_models(analysis: Analysis) -> dict[str, Model]:
     """Those that get a calculator, by the words that tell each from the others."""
     if not (fits := analysis.fits):
-        return {"": analysis.model}
+        return {"": analysis.model} if _fits_a_calculator(analysis.design) else {}
     latest = fits.groups.latest.tolist() if len(fits.groups.latest) <= MOST_CALCULATORS else []
     return {
         f"{fits.groups.heading} {fits.groups.labels[group]}": model
         for group, model in fits.each(lambda _, model: model, latest)
-        if isinstance(model, Model)
+        if isinstance(model, Model) and _fits_a_calculator(model.design)
     }
 
 
@@ -232,7 +239,12 @@ def _source(analysis: Analysis, hidden_notes: Collection[str]) -> Iterator[Block
     notes = [
         f for f in analysis.findings if f.severity is Severity.NOTE and f.code not in hidden_notes
     ]
-    yield _sentences("Notes", _in_full(notes))
+    lacking = (
+        f"The Excel report has a calculator only for up to {MOST_LEVELS:,} levels of a category."
+    )
+    yield _sentences(
+        "Notes", [*_in_full(notes), *([] if _fits_a_calculator(design) else [lacking])]
+    )
 
 
 def _rows_left_out(analysis: Analysis) -> str:

@@ -17,6 +17,7 @@ from regcore.results.forecast import value_column
 from regcore.results.scale import scale_of
 from regcore.results.table import Field, Table
 from regcore.validation.errors import typical_errors
+from regcore.validation.unseen import unseen_ranking
 from regcore.wording import about, count, listing, percent, rounded
 
 _MOST_DRIVERS = 5  # beside a forecast
@@ -116,11 +117,11 @@ def estimates(coefficients: Table) -> list[Table]:
 
 def _predictions(analysis: Analysis, table: Table) -> Table:
     """With one interval, that of a single case or of a chance, and decimals that line up."""
-    response = analysis.design.response
-    scale, keys = scale_of(response), ("prediction", "low", "high", "mean")
+    scale, keys = scale_of(analysis.design.response), ("prediction", "low", "high", "mean")
     bounds = {"low": table[scale.bounds[0]], "high": table[scale.bounds[1]]}
-    # The average is worth a column only beside a median.
-    hidden = ("mean_low", "mean_high") if response.transform else ("mean", "mean_low", "mean_high")
+    # The average is worth a column only where it differs, as beside a median.
+    has_mean = not np.allclose(table["mean"], table["prediction"], equal_nan=True)
+    hidden = ("mean_low", "mean_high") if has_mean else ("mean", "mean_low", "mean_high")
     table = only(replace(table, columns={**table.columns, **bounds}), lambda key: key not in hidden)
     sizes = np.abs(table["prediction"][np.isfinite(table["prediction"])])
     if scale.axis.scale is Scale.SHARE:
@@ -155,32 +156,36 @@ def forecast_with_drivers(analysis: Analysis, cases: Cases, forecast: Table) -> 
     at = list(table).index("row") + 1
     others = len(names) - len(telling)
     notes = (f"The forecast also uses {count(others, 'other driver')}.",) if others else ()
-    every = (*table.fields[:at], *fields, *table.fields[at:])
+    own = [field for field in table.fields if field.key == "id"]
+    every = (*table.fields[:at], *own, *fields, *(f for f in table.fields[at:] if f not in own))
     return Table("forecast", "Each row", every, columns, table.notes + notes)
 
 
 def cross_tables(analysis: Analysis, grid: Table) -> Iterator[Table]:
-    """A grid over two drivers as a price list shows it, and likewise its bounds."""
+    """A grid as a price list shows it, with its last driver along the top; likewise its bounds."""
     outcome, names = scale_of(analysis.design.response).axis.label, analysis.design.options.grid
-    grid = replace(_predictions(analysis, grid), title=f"{outcome} by {' and '.join(names)}")
+    grid = replace(_predictions(analysis, grid), title=f"{outcome} by {listing(names)}")
     if len(names) == 1 or analysis.fits or "prediction" not in grid.columns:
         yield grid
         return
-    side, top, *results = grid.fields
+    (*sides, top), results = grid.fields[: len(names)], grid.fields[len(names) :]
     if (across := len(set(grid[top.key].tolist()))) > _MOST_ACROSS:
         yield grid
         return
     headings = [f"{top.heading} {top.display(value)}" for value in grid[top.key][:across].tolist()]
+    down = {replace(f, key=f"side {at}"): grid[f.key][::across] for at, f in enumerate(sides)}
     for result in (field for field in results if field.is_numeric):
-        fields = [replace(result, key=str(i), heading=text) for i, text in enumerate(headings)]
-        columns = {field.key: grid[result.key][i::across] for i, field in enumerate(fields)}
+        columns = down | {
+            replace(result, key=str(at), heading=text): grid[result.key][at::across]
+            for at, text in enumerate(headings)
+        }
         is_main = result.key == "prediction"
         yield Table(
             "grid",
             grid.title if is_main else result.heading,
-            (replace(side, key="side"), *fields),
-            {"side": grid[side.key][::across], **columns},
-            with_footnotes(grid, 2).notes if is_main else (),
+            tuple(columns),
+            {field.key: values for field, values in columns.items()},
+            with_footnotes(grid, len(names)).notes if is_main else (),
         )
 
 
@@ -195,7 +200,16 @@ def fit_figures(analysis: Analysis) -> Iterator[Figure]:
         share = model.fit.mean(analysis.design.y)
         detail = f'of rows have {response.name} "{response.event}"'
         yield Figure("How common", share, percent(share), detail)
-        yield Figure("Ranked correctly", fit["auc"], percent(fit["auc"]), "guessing gives 50%")
+        auc, rows = fit["unseen_auc"] or fit["auc"], "unseen" if fit["unseen_auc"] else "fitted"
+        yield Figure("Ranked correctly", auc, percent(auc), f"on {rows} rows; guessing gives 50%")
+    elif not response.family.is_normal:
+        actual = model.once(unseen_ranking).tenths()[0]
+        times = float(actual[-1] / actual.mean())
+        yield Figure(
+            "Highest tenth", times, f"{about(times)}x", f"the average {response.name}, in fact"
+        )
+        if share := fit["balance"]:
+            yield Figure("Balance", share, f"{share:.1%}", "of the actual total is predicted")
     else:
         if (share := fit["r_squared"]) is not None and share >= 0:
             about_zero = "" if analysis.design.options.intercept else " about zero"
@@ -209,5 +223,11 @@ def fit_figures(analysis: Analysis) -> Iterator[Figure]:
 
 def group_quality(fit: Table) -> Table:
     """The few figures of each group's fit that a page has room for."""
-    wanted = [*list(fit)[: list(fit).index("method")], "rows_used", "r_squared", "cv_rmse", "auc"]
+    wanted = [
+        *list(fit)[: list(fit).index("method")],
+        "rows_used",
+        "r_squared",
+        "cv_rmse",
+        "unseen_auc",
+    ]
     return without_blanks(replace(only(fit, wanted.__contains__), title="Each group's fit"))

@@ -1,23 +1,22 @@
 """Findings that doubt the model, each with a change that would answer the doubt."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from regcore.arrays import Ints
 from regcore.data.dataset import Kind
+from regcore.design.choices import with_baselines
 from regcore.findings import Finding, Remedy, Severity
 from regcore.methods import can_replace
+from regcore.results.family_advice import family_advice, is_skewed, multiplying
 from regcore.stats import checks
 from regcore.stats.collinearity import collinear_groups
 from regcore.stats.effects import combination
 from regcore.stats.inference import term_test
 from regcore.stats.model import Model
 from regcore.stats.unusual_rows import far_drivers, outliers, swaying_rows
-from regcore.terms.expression import Call
-from regcore.terms.factors import Factor, Term
-from regcore.terms.transforms import LN
+from regcore.terms.factors import Term
 from regcore.validation.missing_terms import MissingTerm, missing_terms
 from regcore.wording import about, listing, percent, row_listing
 
@@ -37,9 +36,9 @@ def advice(model: Model) -> Iterator[Finding]:
     if model.once(checks.curvature).fails and all(missing.kind == "column" for missing in found):
         message = (
             "The residuals curve against the fitted values, so the model is off at its ends; "
-            "a logarithm, a square or a product may be missing."
+            "the drivers may multiply, or a square or a product may be missing."
         )
-        yield Finding("curvature", Severity.WARNING, message, remedy=_log_outcome(model))
+        yield Finding("curvature", Severity.WARNING, message, remedy=model.once(multiplying))
     yield from _error_pattern(model)
 
 
@@ -53,24 +52,16 @@ def _switching(model: Model, key: str, label: str) -> Remedy | None:
 
 
 def _adding(model: Model, terms: tuple[Term, ...]) -> Remedy:
-    label = f"Add {listing([term.label for term in terms])}"
-    return Remedy(label, model.design.spec.adding(terms).model_text)
-
-
-def _log_outcome(model: Model) -> Remedy | None:
-    design, spec = model.design, model.design.spec
-    assert spec.outcome
-    if design.response.link.is_curved or design.y.min() <= 0:
-        return None
-    logged = Factor(Call(LN, (spec.outcome.expression,)))
-    return Remedy(f"Model {logged.label}", replace(spec, outcome=logged).model_text)
+    design, label = model.design, f"Add {listing([term.label for term in terms])}"
+    new = {name for term in terms for name in term.columns} - set(design.spec.drivers)
+    return Remedy(label, with_baselines(design.spec.adding(terms), design.dataset, new).model_text)
 
 
 def _missing(model: Model, missing: MissingTerm) -> Finding:
     design, terms = model.design, missing.terms
     names, outcome = listing([term.label for term in terms]), design.response.name
     gain = f"{percent(missing.gain.share)} of what is now unexplained"
-    if model.fit.family.has_event:
+    if not model.fit.family.is_normal:
         gain = "clearly more"
     columns = [factor.header or factor.base.label for factor in terms[0].factors]
     column = design.dataset.column((terms[0].columns or design.spec.outcome_columns)[0])
@@ -122,8 +113,12 @@ def _rows(model: Model) -> Iterator[Finding]:
     def finding(code: str, severity: Severity, positions: Ints, text: str, fix: bool) -> Finding:
         rows = design.row_numbers[positions]
         robust = _switching(model, "robust", "Use robust regression")
-        remedy = robust if robust and len(rows) > 3 else _leaving_out(rows)
+        remedy: Remedy | None = robust if robust and len(rows) > 3 else _leaving_out(rows)
         message = f"Look at {row_listing(rows.tolist())}: {text}"
+        is_line = model.fit.family.is_normal and not model.once(family_advice)
+        if not design.response.event and (model.once(is_skewed) or not is_line):
+            message += " Large amounts that are real belong in the total."
+            remedy = model.once(multiplying)
         cells = design.dataset.whole_rows(np.sort(rows))
         return Finding(code, severity, message, cells, remedy if fix else None)
 
@@ -220,12 +215,11 @@ def _error_pattern(model: Model) -> Iterator[Finding]:
             yield Finding("unequal_spread", Severity.WARNING, message, remedy=remedy)
         else:
             message += "the interval for a single forecast is right only on average."
-            yield Finding("unequal_spread", Severity.NOTE, message, remedy=_log_outcome(model))
+            yield Finding("unequal_spread", Severity.NOTE, message, remedy=model.once(multiplying))
     if model.once(checks.normality).fails:
         message = (
             "The errors are lopsided or have long tails. The estimates hold, but the interval for "
             "a single forecast is rough."
         )
-        is_skewed = np.mean(model.fit.residuals < 0) > 0.53
-        remedy = _log_outcome(model) if is_skewed else None
+        remedy = model.once(multiplying) if np.mean(model.fit.residuals < 0) > 0.53 else None
         yield Finding("not_normal", Severity.NOTE, message, remedy=remedy)

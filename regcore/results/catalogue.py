@@ -6,6 +6,7 @@ from typing import NamedTuple
 from regcore.design.cases import Cases
 from regcore.design.design import Design
 from regcore.results.coefficients import anova_table, coefficients_table
+from regcore.results.credit import confusion_table, cutoffs_table, scorecard_table, why_no_decisions
 from regcore.results.diagnostics import checks_table, path_table, residuals_table, why_no_path
 from regcore.results.drivers import drivers_table
 from regcore.results.effects import effects_table
@@ -13,6 +14,7 @@ from regcore.results.explanation import explanation_table
 from regcore.results.findings import findings_table
 from regcore.results.forecast import forecast_table, forecast_total_table, grid_table, why_no_grid
 from regcore.results.payback import payback_table, why_no_payback
+from regcore.results.pricing import is_rated, lift_table, relativities_table, why_no_relativities
 from regcore.results.quality import accuracy_table, fit_table
 from regcore.results.table import Table
 from regcore.stats.model import Model
@@ -21,6 +23,7 @@ from regcore.stats.model import Model
 class ModelTable(NamedTuple):
     make: Callable[[Model], Table]
     why_not: Callable[[Design], str] = lambda design: ""  # empty where the table applies
+    is_answer: Callable[[Design], bool] = lambda design: False  # so it is shown unasked
 
 
 class CaseTable(NamedTuple):
@@ -28,6 +31,10 @@ class CaseTable(NamedTuple):
 
     make: Callable[[Model, Cases], Table]
     needs_outcomes: bool = False  # so the data's own are those that `where` kept back
+
+
+def _has_costs(design: Design) -> bool:
+    return bool(design.options.costs)
 
 
 TABLES = {
@@ -43,6 +50,11 @@ TABLES = {
     "path": ModelTable(path_table, why_no_path),
     "grid": ModelTable(grid_table, why_no_grid),
     "explanation": ModelTable(explanation_table),
+    "relativities": ModelTable(relativities_table, why_no_relativities, is_rated),
+    "lift": ModelTable(lift_table),
+    "confusion": ModelTable(confusion_table, why_no_decisions, _has_costs),
+    "cutoffs": ModelTable(cutoffs_table, why_no_decisions, _has_costs),
+    "scorecard": ModelTable(scorecard_table, why_no_decisions, lambda d: not why_no_decisions(d)),
 }
 CASE_TABLES = {
     "forecast": CaseTable(forecast_table),

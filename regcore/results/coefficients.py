@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from regcore.arrays import Floats
+from regcore.arrays import Array, Floats
 from regcore.design.design import Design
 from regcore.results.fields import NOTE, P_VALUE, TERM, interval_fields
-from regcore.results.reasons import why_no_estimate, why_no_tests
+from regcore.results.reasons import why_no_estimate, why_no_tests, why_unbounded
 from regcore.results.table import Field, Shows, Table
 from regcore.stats.distributions import t_p_values
+from regcore.stats.estimates import every_estimate, std_errors, with_levels
 from regcore.stats.inference import term_test
 from regcore.stats.model import Model
 
@@ -94,16 +95,35 @@ def coefficients_table(model: Model) -> Table:
     row_notes = [(estimate == 0 and remarks.zero) or remark for estimate in estimates.tolist()]
     for index in np.flatnonzero(np.isnan(estimates)).tolist():
         row_notes[index] = f"No estimate. {why_no_estimate(model, index)}"
+    every = model.once(every_estimate)
     columns = {
-        "term": design.labels,
-        "estimate": estimates,
-        "std_error": model.std_errors,
-        "standardized": estimates * model.deviations / outcome_scale,
-        "vif": inflation,
-        "note": row_notes,
+        "term": every.labels,
+        "estimate": every.values,
+        "std_error": std_errors(model),
+        "standardized": with_levels(model, estimates * model.deviations / outcome_scale, nan),
+        "vif": with_levels(model, inflation, nan),
+        "note": with_levels(model, np.array(row_notes, object), _level_notes(model)),
     }
-    notes = [why_no_tests(model), baselines(design), model.covariance.note]
+    notes = [
+        why_no_tests(model),
+        baselines(design),
+        model.covariance.note,
+        *model.fit.findings.values(),
+    ]
+    if (large := design.encoding.large) and not model.covariance.is_classic:
+        notes.append(
+            f"Only se=classic gives errors for the intercept and each {large.variable.label}."
+        )
     return tabulate_estimates(design, columns, model.covariance.df, model.critical, notes, remark)
+
+
+def _level_notes(model: Model) -> Array | str:
+    levels = model.solution.levels
+    if levels is None or not levels.unbounded.any():
+        return ""
+    notes = np.full(len(levels.unbounded) - 1, "", object)
+    notes[levels.unbounded[1:]] = f"No estimate. {why_unbounded(model)}"
+    return notes
 
 
 def baselines(design: Design) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from regcore.results.effects import DriverEffects, Line
 from regcore.results.scale import OutcomeScale, scale_of
-from regcore.stats.levels import levels_of
 from regcore.stats.model import Model
 from regcore.terms.variables import Variable
 from regcore.wording import listing
@@ -16,10 +15,11 @@ def describe_driver(model: Model, driver: Variable) -> str:
     if not effects.main:
         return ""
     subject, first = scale.subject, effects.main[0]
-    is_average = model.fit.family.link.is_curved or any(len(t.factors) > 1 for t in effects.terms)
+    varies = model.fit.family.link.is_curved and scale.effects_in_units
+    is_average = varies or any(len(t.factors) > 1 for t in effects.terms)
     average = " on average" if is_average else ""
     if len(effects.steps) > 1:
-        baseline = driver.rule.name_of(levels_of(model.design, driver)[0])
+        baseline = first.step.origin
         each = [f"{scale.words(line.effect)} for {line.step.level}" for line in effects.main]
         return f"Compared with {driver.label} {baseline}, {subject} is{average} {listing(each)}."
     opening = first.step.opening

@@ -14,17 +14,17 @@ from typing import NamedTuple
 import numpy as np
 
 from regcore import progress
-from regcore.arrays import Floats, deviation
+from regcore.arrays import Floats, is_switch
 from regcore.data.dataset import Kind
 from regcore.results.fields import TERM, interval_fields
 from regcore.results.scale import scale_of
 from regcore.results.table import Field, Shows, Table
 from regcore.stats.effects import Change, Effect, Estimate, bends, contrast, slope
 from regcore.stats.inference import is_evident
-from regcore.stats.levels import MOST_LEVELS_TRIED, extreme_levels, levels_of
+from regcore.stats.levels import MOST_LEVELS_TRIED, extreme_levels, leading_levels, levels_of
 from regcore.stats.model import Model
 from regcore.stats.shapley import shapley_shares
-from regcore.steps import power_of_ten
+from regcore.steps import unit_step
 from regcore.terms.factors import Term
 from regcore.terms.function import Shape
 from regcore.terms.variables import Variable
@@ -40,6 +40,7 @@ class Step(NamedTuple):
     opening: str  # of a sentence about it
     effect_at: Callable[[Change], Estimate]  # with some drivers held at given values
     level: str = ""  # that it leads to
+    origin: str = ""  # and from
 
 
 class Line(NamedTuple):
@@ -89,7 +90,7 @@ class DriverEffects:
         if driver.rule.shape is Shape.CONDITION:
             opening = f"Where {driver.label}, rather than not"
             return [Step("TRUE vs FALSE", opening, self._switching(0, 1))]
-        if not driver.rule.unit and ((values == 0) | (values == 1)).all():
+        if not driver.rule.unit and is_switch(values):
             return [self._between(0, 1)]
         given = design.driver_values
         shapes = [design.encoding.shapes(term, [driver.key], given) for term in self.terms]
@@ -152,11 +153,11 @@ class DriverEffects:
     def _between(self, old: float, new: float) -> Step:
         first, second = map(self.driver.rule.name_of, (old, new))
         opening = f"Where {self.driver.label} is {second} rather than {first}"
-        return Step(f"{second} vs {first}", opening, self._switching(old, new), second)
+        return Step(f"{second} vs {first}", opening, self._switching(old, new), second, first)
 
     def _between_levels(self) -> list[Step]:
         """Each level against the baseline; or, of many, the highest against the lowest."""
-        rule, (baseline, *others) = self.driver.rule, levels_of(self.model.design, self.driver)
+        rule, (baseline, *others) = self.driver.rule, leading_levels(self.model.design, self.driver)
         if len(others) < (2 if rule.unit else _MOST_LEVELS):
             return [self._between(baseline, other) for other in others]
         low, high = extreme_levels(self.model, self.driver)
@@ -173,8 +174,7 @@ class DriverEffects:
         unit, size = driver.rule.unit, 1.0
         name, opening = f"+1 {unit}", f"With each {unit} that passes"
         if not unit:
-            size = power_of_ten(max(deviation(self._values), 1e-300))
-            size = max(size, 1.0) if not (self._values % 1).any() else size
+            size = unit_step(self._values)
             days = " days" if driver.rule.kind is Kind.DATE else ""
             name = f"+{about(size)}{days}"
             opening = f"For each extra {'unit' if name == '+1' else name[1:]} of {driver.label}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from regcore.results.credit import best_cutoff
 from regcore.results.driver_sentences import describe_driver
 from regcore.results.effects import ranked_drivers
 from regcore.results.fields import level_text
@@ -13,11 +14,12 @@ from regcore.results.reasons import doubts, why_no_tests
 from regcore.results.table import Field, Shows, Table
 from regcore.stats.checks import collinearity
 from regcore.stats.collinearity import collinear_groups
-from regcore.stats.goodness import fitted_auc
+from regcore.stats.goodness import balance, fitted_auc
 from regcore.stats.inference import is_evident
 from regcore.stats.model import Model
 from regcore.terms.variables import Variable
 from regcore.validation.errors import typical_errors
+from regcore.validation.unseen import discrimination, unseen, unseen_ranking
 from regcore.wording import about, count, listing, percent
 
 _MOST_DRIVERS = 5
@@ -41,11 +43,12 @@ def _how_good(model: Model) -> Iterator[str]:
     if model.fit.family.has_event:
         if design.weights is not None:
             rows = f"{about(model.solution.factorisation.total_weight)} cases"
-        yield (
-            f'{outcome.name} is "{outcome.event}" in {percent(model.fit.mean(design.y))} of '
-            f"the {rows}. Given one such case and one other, the model ranks them correctly "
-            f"{percent(model.once(fitted_auc))} of the time, against 50% for guessing."
-        )
+        share = percent(model.fit.mean(design.y))
+        yield f'{outcome.name} is "{outcome.event}" in {share} of the {rows}.'
+        yield from _ranking(model)
+        return
+    if not model.fit.family.is_normal:
+        yield from _lift_and_balance(model)
         return
     kind = "variation in" if design.options.intercept else "variation about zero in"
     share = percent(max(model.fit.r_squared, 0.0))
@@ -57,6 +60,42 @@ def _how_good(model: Model) -> Iterator[str]:
     yield (
         f"A prediction of {outcome.name} is typically off by about {about(error)}, against "
         f"{about(baseline)} for just guessing the average{verdict}."
+    )
+
+
+def _ranking(model: Model) -> Iterator[str]:
+    figures, title = discrimination(model), model.design.response.title
+    ranks = "Given one such case and one other, the model ranks them correctly"
+    if figures:
+        yield (
+            f"{ranks} {percent(figures['unseen_auc'])} of the time on unseen rows, against 50% for "
+            f"guessing (Gini {figures['gini']:z.2f}, KS {figures['ks']:.2f})."
+        )
+    else:
+        yield f"{ranks} {percent(model.once(fitted_auc))} of the time. {model.once(unseen).source}"
+    if model.design.options.costs:
+        best = best_cutoff(model)
+        share = best["caught"] / (best["caught"] + best["missed"])
+        yield (
+            f"It costs least to flag the cases whose chance is {percent(best['threshold'])} or "
+            f"more: that catches {percent(share)} of {title}, with "
+            f"{count(round(best['false_alarms']), 'false alarm')}."
+        )
+
+
+def _lift_and_balance(model: Model) -> Iterator[str]:
+    response, (actual, _) = model.design.response, model.once(unseen_ranking).tenths()
+    rows = "unseen" if model.once(unseen).folds else "the fitted"
+    yield (
+        f"On {rows} rows, {response.name}{response.per} averaged {about(actual[-1])} in the tenth "
+        f"with the highest predictions, and {about(actual[0])} in the tenth with the lowest."
+    )
+    gap, total = balance(model) - 1, about(float(np.sum(model.fit.weights * model.design.y)))
+    how = f"{percent(abs(gap))} {'more' if gap > 0 else 'less'} than"
+    yield (
+        f"The predictions balance: they add up to the actual total, {total}."
+        if abs(gap) < 5e-4
+        else f"The predictions add up to {how} the actual total, {total}."
     )
 
 
@@ -104,10 +143,10 @@ def _what_matters(model: Model) -> Iterator[str]:
 def _status(model: Model, driver: Variable) -> str:
     encoding, solution = model.design.encoding, model.solution
     terms = encoding.terms_of[driver]
-    indices = np.concatenate([encoding.positions[term] for term in terms])
+    indices = [index for term in terms for index in encoding.positions[term]]
     if np.isin(indices, solution.unbounded).any():
         return "separating"
-    if np.isnan(solution.coefficients[indices]).all():
+    if indices and np.isnan(solution.coefficients[indices]).all():
         return "unknown"
     if is_evident(model, *terms):
         return "clear"

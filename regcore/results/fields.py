@@ -6,6 +6,7 @@ from regcore.wording import as_typed
 
 # fmt: off
 TERM = Field("term", "Term", Shows.TEXT, "A driver, or one category compared with its baseline.")
+LEVEL = Field("level", "Level", Shows.TEXT, "A category, or a step in a number.")
 NOTE = Field("note", "Note", Shows.TEXT, "Why a figure is missing, or how to read it.")
 ROW = Field("row", "Row", Shows.ROW, "The row's number on its sheet.")
 P_VALUE = Field("p_value", "p-value", Shows.P_VALUE,

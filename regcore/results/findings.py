@@ -11,6 +11,7 @@ from regcore.design.design import Design
 from regcore.design.own_cases import future_cases
 from regcore.findings import Finding, Remedy, Severity
 from regcore.results.advice import advice
+from regcore.results.family_advice import family_advice
 from regcore.results.reasons import why_no_estimate, why_no_tests
 from regcore.results.suspicions import suspicions
 from regcore.results.table import Field, Shows, Table
@@ -91,15 +92,10 @@ def _about_the_fit(model: Model) -> Iterator[Finding]:
         finding = Finding("no_std_errors" if fit.sigma > 0 else code, Severity.WARNING, reason)
         yield _without_its_parts(model, finding) if finding.code == "perfect_fit" else finding
     yield from _aliased(model)
-    if model.solution.unbounded:
+    if model.solution.unbounded or ((levels := model.solution.levels) and levels.unbounded.any()):
         yield _separation(model)
-    if design.response.event and not fit.family.has_event:
-        message = (
-            f'"{design.response.name}" is a yes/no outcome. A straight line can predict chances '
-            "below 0 or above 1; logistic regression is made for this."
-        )
-        remedy = Remedy("Use logistic regression", options="method=logistic")
-        yield Finding("yes_no_outcome", Severity.WARNING, message, remedy=remedy)
+    yield from model.once(family_advice)
+    yield from (Finding(code, Severity.NOTE, text) for code, text in fit.findings.items())
     if 0 < (clusters := model.covariance.clusters) < _FEWEST_CLUSTERS:
         message = f"With only {clusters} clusters, clustered standard errors are often too small."
         yield Finding("few_clusters", Severity.WARNING, message)
@@ -125,21 +121,23 @@ def _without_its_parts(model: Model, finding: Finding) -> Finding:
 
 
 def _separation(model: Model) -> Finding:
-    design = model.design
-    is_certain = np.abs(model.fit.residuals) < 1e-5
-    groups = [
-        f"{variable.label}: {variable.rule.name_of(code)}"
-        for variable, levels in design.encoding.levels.items()
-        for codes in [variable.evaluate(design.inputs)]
-        for code in levels
-        if is_certain[codes == code].all()
+    design, fit = model.design, model.fit
+    is_certain = (np.abs(fit.residuals) < 1e-5 * fit.mean(fit.y)) & (fit.family.escapes(fit.y) != 0)
+    levels = [
+        f"{variable.label}: {variable.rule.name_of(codes[at])}"
+        for variable, codes in design.encoding.levels.items()
+        for places in [design.encoding.places(variable, design.inputs)]
+        for at in np.flatnonzero(np.bincount(places, ~is_certain) == 0)
     ]
     rows = design.row_numbers[is_certain]
+    where = listing(levels) or row_listing(rows.tolist())
+    lacking = listing([design.labels[index] for index in model.solution.unbounded]) or "them"
     message = (
-        f"The outcome never varies within {listing(groups) or row_listing(rows.tolist())}, so the "
-        f"odds for {listing([design.labels[index] for index in model.solution.unbounded])} have no "
-        "finite estimate; any others still hold. Merge rare categories, or remove the driver."
+        f"The outcome never varies within {where}, so the odds for {lacking} have no estimate"
+        if fit.family.has_event
+        else f"{design.response.name} is always 0 within {where}, so such rows get no rate"
     )
+    message += "; any others still hold. Merge rare categories, or remove the driver."
     return Finding("separation", Severity.WARNING, message, design.dataset.whole_rows(rows))
 
 

@@ -1,18 +1,20 @@
 """The forecast, forecast_total and grid tables."""
 
 from collections.abc import Iterator
-from itertools import product
-from math import ceil, floor, nan
+from math import ceil, floor, nan, prod
 from typing import Any
 
 import numpy as np
 
-from regcore.arrays import Array, Bools, Floats
+from regcore import limits
+from regcore.arrays import Array, Floats
 from regcore.data.dataset import Column, Kind
 from regcore.design.cases import Cases, cases_from_inputs
 from regcore.design.design import Design
 from regcore.design.frame import blank_flag
 from regcore.design.timeline import joined_labels
+from regcore.results.case_reasons import case_reasons
+from regcore.results.credit import points
 from regcore.results.fields import NOTE, ROW, interval_fields
 from regcore.results.scale import scale_of
 from regcore.results.table import Field, Shows, Table, unused_key
@@ -28,6 +30,10 @@ _MEAN = Field("mean", "Average", Shows.ESTIMATE, "The average of many such cases
 _WHEN = (
     Field("date", "Period", Shows.TEXT, "The row's time, if the data has a timeline."),
     Field("series", "Series", Shows.TEXT, "The row's series, if the data has several."),
+)
+_SCORES = (
+    Field("points", "Points", Shows.COUNT, "The case's score on the scorecard."),
+    Field("reasons", "Main reasons", Shows.TEXT, "What raises its chance most above the average."),
 )
 _GRID_STEPS, _MOST_GRID_VALUES = 8, 12
 
@@ -51,7 +57,6 @@ def no_forecast_table(design: Design, cases: Cases) -> Table:
 def forecast_table(model: Model, cases: Cases) -> Table:
     predictions = Predictions(model, cases)
     means = predictions.mean_bounds()
-    means[1:, is_unbounded(predictions)] = nan
     values = np.full((6, len(cases)), nan)
     values[:, cases.usable] = np.where(
         predictions.is_determined, [*predictions.bounds(), *means], nan
@@ -61,7 +66,22 @@ def forecast_table(model: Model, cases: Cases) -> Table:
     row_notes = cases.reasons.copy()
     row_notes[cases.usable] = _row_notes(predictions, remark)
     notes = [*cases.doubts, *forecast_notes(model, cases)]
-    return _tabulate(model.design, cases, values, row_notes, notes, remark)
+    table = _tabulate(model.design, cases, values, row_notes, notes, remark)
+    return _with_scores(table, predictions) if model.fit.family.has_event else table
+
+
+def _with_scores(table: Table, predictions: Predictions) -> Table:
+    scores, reasons = np.full(len(table), nan), np.full(len(table), "", object)
+    if (usable := predictions.cases.usable).any():
+        is_scored = predictions.is_determined & ~predictions.is_unbounded
+        scores[usable] = np.where(is_scored, points(predictions.linear), nan)
+        reasons[usable] = np.where(
+            is_scored, case_reasons(predictions.model, predictions.inputs), ""
+        )
+    columns = {**table.columns, "points": scores, "reasons": reasons}
+    return Table.of(
+        table.key, table.title, (*table.fields, *_SCORES), columns, table.notes, table.remark
+    )
 
 
 def _tabulate(
@@ -72,13 +92,11 @@ def _tabulate(
     time, series = (cases.timeline.time, cases.timeline.series) if cases.timeline else ((), ())
     for field, some in zip(_WHEN, (time, series), strict=True):
         columns[field.key] = joined_labels(some, slice(None), len(cases))
-    fields = (ROW, *_fields(design), _MEAN, *_WHEN)
+    fields = [ROW, *_fields(design), _MEAN, *_WHEN]
+    if names := cases.names:
+        fields.append(Field("id", names.name, Shows.TEXT, "The row's own name or number."))
+        columns["id"] = names.labels(names.values)
     return Table.of("forecast", "Forecast", fields, columns, notes, remark)
-
-
-def is_unbounded(predictions: Predictions) -> Bools:
-    """Rows whose predictor separation has driven towards infinity."""
-    return (predictions.std_error > 30) & bool(predictions.model.solution.unbounded)
 
 
 def forecast_notes(model: Model, cases: Cases) -> Iterator[str]:
@@ -86,6 +104,8 @@ def forecast_notes(model: Model, cases: Cases) -> Iterator[str]:
     yield scale_of(design.response).note
     if not model.fit.has_covariance:
         yield "Intervals are approximate: they come from the cross-validated errors."
+    if options.exposure and np.isnan(cases.inputs.get(options.exposure, nan)).any():
+        yield f'With no "{options.exposure}", the prediction is the rate for 1 of it.'
     weights, counts_cases = cases.inputs.get(options.weights), model.fit.family.counts_cases
     if options.weights and (
         weights is None or not (weights >= 0 if counts_cases else weights > 0).all()
@@ -114,9 +134,16 @@ def _row_notes(predictions: Predictions, remark: str) -> Array:
     for name in design.dials:
         if (flag := blank_flag(name)) in predictions.inputs and flag not in flags:
             notes[predictions.inputs[flag] > 0] += f"{flag}, and is given a typical value. "
+    if not design.response.event and design.actual.min() >= 0:
+        name = design.response.name
+        notes[predictions.prediction < 0] += f"This is below 0, though {name} never is. "
     notes[:] = [(note + remark).rstrip() for note in notes]
-    notes[is_unbounded(predictions)] = "Every fitted row like this had the same outcome."
     notes[~predictions.is_determined] = UNDETERMINED
+    notes[predictions.is_unbounded] = (
+        "Every fitted row like this had the same outcome."
+        if model.fit.family.has_event
+        else f"No fitted row like this had any {design.response.name}, so its rate is unknown."
+    )
     return notes
 
 
@@ -132,8 +159,7 @@ def forecast_total_table(model: Model, cases: Cases) -> Table:
         notes.append(f"There is no total, because {rows} cannot be predicted.")
     else:
         values = predictions.total(counted[cases.usable])
-        if note := scale_of(model.design.response).total_note:
-            notes.append(note)
+        notes += filter(None, _total_notes(model, cases))
         if notes or not model.fit.has_covariance:
             notes.append("The interval is approximate.")
         if not model.design.frame.outcome.is_input and not model.design.response.event:
@@ -153,11 +179,22 @@ def forecast_total_table(model: Model, cases: Cases) -> Table:
     return Table.of_rows("forecast_total", "Forecast total", fields, [row], notes)
 
 
+def _total_notes(model: Model, cases: Cases) -> Iterator[str]:
+    design, options = model.design, model.design.options
+    yield scale_of(design.response).total_note
+    if model.smearing.shift and not design.response.transform:
+        yield "The total allows for the far rows, so it differs from the sum of the predictions."
+    if options.weights and model.fit.family.weights_add_up:
+        yield f'Each row counts by its "{options.weights}".'
+    if options.exposure and np.isnan(cases.inputs.get(options.exposure, nan)).any():
+        yield f'A row with no "{options.exposure}" counts as 1 of it.'
+
+
 def why_no_grid(design: Design) -> str:
     if design.options.grid and set(design.options.grid) <= set(design.dials):
         return ""
     return (
-        "A grid needs one or two of the model's drivers; name them with an option such as "
+        "A grid needs up to three of the model's drivers; name them with an option such as "
         f"grid={design.dials[0]}."
     )
 
@@ -169,20 +206,30 @@ def value_column(column: Column, values: Floats, key: str, help: str) -> tuple[F
     return Field(key, column.name, Shows.TEXT, help), column.labels(values)
 
 
+def grid_cases(design: Design) -> Cases:
+    """The last driver changes fastest."""
+    values = [_grid_values(design, name) for name in design.options.grid]
+    rows = prod(map(len, values))
+    limits.check(rows, limits.GRID, "grid cells", "choose drivers with fewer levels")
+    inputs = {name: np.full(rows, value) for name, value in typical_values(design).items()}
+    axes = np.meshgrid(*values, indexing="ij")
+    inputs |= {name: axis.ravel() for name, axis in zip(design.options.grid, axes, strict=True)}
+    return cases_from_inputs(design, inputs)
+
+
 def grid_table(model: Model) -> Table:
     design, names = model.design, model.design.options.grid
-    points = np.array(list(product(*(_grid_values(design, name) for name in names)))).T
-    typical = typical_values(design)
-    inputs = {name: np.full(points.shape[1], value) for name, value in typical.items()}
-    inputs |= dict(zip(names, points, strict=True))
-    forecast = forecast_table(model, cases_from_inputs(design, inputs))
+    cases, typical = grid_cases(design), typical_values(design)
+    forecast = forecast_table(model, cases)
 
     fields, columns = [], dict[str, Any](forecast.columns, held=None)
-    for field in _WHEN:
-        del columns[field.key]
+    for field in (*_WHEN, *_SCORES):
+        columns.pop(field.key, None)
     for name in names:
         key, about = unused_key(name, columns), "The value that the prediction is for."
-        field, columns[key] = value_column(design.columns[name], inputs[name], key, about)
+        field, columns[key] = value_column(
+            design.columns[name], cases.columns[name].values, key, about
+        )
         fields.append(field)
     held = [f"{n} at {design.columns[n].label(v)}" for n, v in typical.items() if n not in names]
     note = f"The other drivers are held at typical values: {listing(held, 50)}." if held else ""
@@ -195,7 +242,7 @@ def _grid_values(design: Design, name: str) -> Floats:
     """Every value if there are few, and otherwise round ones within the fitted range."""
     distinct = np.unique(design.inputs[name])
     if len(distinct) <= _MOST_GRID_VALUES or design.is_listed(name):
-        return distinct
+        return np.array(design.columns[name].in_order(distinct))
     if design.columns[name].kind is Kind.DATE:
         return distinct[np.linspace(0, len(distinct) - 1, _MOST_GRID_VALUES).astype(np.intp)]
     step = step_near((distinct[-1] - distinct[0]) / _GRID_STEPS)

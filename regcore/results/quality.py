@@ -12,6 +12,7 @@ from regcore.results.table import Field, Shows, Table
 from regcore.stats import goodness
 from regcore.stats.model import Model
 from regcore.validation.errors import accuracy, actual_outcomes
+from regcore.validation.unseen import discrimination
 from regcore.wording import count
 
 # fmt: off
@@ -46,6 +47,13 @@ _FIT = (
           "What the fit leaves unexplained; for amounts, the sum of the squared errors."),
     Field("dispersion", "Dispersion", Shows.ESTIMATE,
           "The variance of one case about the fit; 1 where the outcome's mean settles it."),
+    Field("balance", "Balance", Shows.SHARE,
+          "The total of the predictions for these rows, over the actual total."),
+    Field("unseen_auc", "AUC on unseen rows", Shows.SHARE,
+          "AUC, with each row predicted by a fit that did not see it."),
+    Field("gini", "Gini", Shows.SHARE, "Twice that AUC, less 1: 0 is guessing, 1 is perfect."),
+    Field("ks", "KS", Shows.SHARE,
+          "On unseen rows, the widest gap between the shares of yes and no that a cut-off flags."),
 )
 _ACCURACY = (
     Field("rows", "Rows", Shows.COUNT, "The new rows that have an outcome and a prediction."),
@@ -87,6 +95,8 @@ def fit_table(model: Model) -> Table:
         "options": str(design.options),
         "deviance": fit.deviance,
         "dispersion": fit.dispersion,
+        "balance": goodness.balance(model),
+        **discrimination(model),
         **fit.figures,
     }
     return Table.of_rows("fit", "Fit", _FIT, [[values.get(f.key, nan) for f in _FIT]], notes)

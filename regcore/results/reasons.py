@@ -37,15 +37,23 @@ def doubts(model: Model) -> list[str]:
     ]
 
 
+def why_unbounded(model: Model) -> str:
+    if model.fit.family.has_event:
+        return "Some rows here all have the same outcome, so the odds have no finite estimate."
+    return f"{model.design.response.name} is 0 in all these rows, which gives no rate to go by."
+
+
 def why_no_estimate(model: Model, index: int) -> str:
     """For a coefficient that is NaN."""
     if index in model.solution.unbounded:
-        return "Some rows here all have the same outcome, so the odds have no finite estimate."
+        return why_unbounded(model)
     skip, others = int(model.design.options.intercept), partners(model, index)[0]
     if len(others) and (not skip or model.deviations[index]):
         return f"It is an exact combination of {listing(_briefly(model, others), 12)}."
     if not model.design.matrix.column(index - skip).any():
         return "It is 0 in every row that is used."
+    if (large := model.design.encoding.large) and model.deviations[index]:
+        return f"It never changes within one {large.variable.label}."
     return "It has the same value in every row that is used."
 
 

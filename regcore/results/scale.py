@@ -73,10 +73,9 @@ def _amount(response: Response) -> OutcomeScale:
     )
     if not event:
         return scale
-    is_plain = event.lower() in ("1", "true", "yes", "y")
     return replace(
         scale,
-        subject=f"the chance of {name}" if is_plain else f'the chance of {name} "{event}"',
+        subject=f"the chance of {response.title}",
         predicted=f'the chance of "{event}"',
         effect_axis=Axis(f'Change in the chance of "{event}", in percentage points'),
         effect_unit=" percentage points",
@@ -85,8 +84,11 @@ def _amount(response: Response) -> OutcomeScale:
 
 
 def _percent(response: Response) -> OutcomeScale:
+    # One policy's claims may be anything from 0; a price needs the interval of the rate.
     return replace(
         _amount(response),
+        axis=Axis(f"{response.name}{response.per}"),
+        bounds=("mean_low", "mean_high") if response.is_rate else ("low", "high"),
         effect_axis=Axis(f"Change in {response.name}, in percent"),
         effect_unit="%",
         bound_unit="%",

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from regcore.arrays import deviation
 from regcore.data.addresses import column_letters
 from regcore.data.dataset import Column, Kind, Trouble
 from regcore.data.dates import month_number
 from regcore.data.numerals import read_numeral
 from regcore.design.design import Design
 from regcore.findings import Finding, Remedy, Severity
-from regcore.wording import listing, row_listing
+from regcore.wording import about, listing, percent, row_listing
 
 _AMOUNT = re.compile(r"\W{0,2}\d[\d., ]*[^\W\d]{1,4}")
 _BOUND = re.compile(r"[<>≤≥]=? ?[\d.,]+%?")
@@ -20,6 +21,7 @@ _FEWEST_AMOUNTS = 10
 
 
 def suspicions(design: Design) -> Iterator[Finding]:
+    yield from _telling_blanks(design)
     yield from _repeated_headers(design)
     for variable, codes in design.encoding.levels.items():
         if variable.is_input and (why := _why_not_categories(column := design.column_of(variable))):
@@ -29,6 +31,44 @@ def suspicions(design: Design) -> Iterator[Finding]:
     yield from _merged_codes(design)
     yield from _closing_zeros(design)
     yield from _times_among_hours(design)
+
+
+def _telling_blanks(design: Design) -> Iterator[Finding]:
+    """Applicants who give no income are seldom like the others."""
+    frame, response, options = design.frame, design.response, design.options
+    columns = [c for name in design.spec.drivers if (c := frame.sources[name]).missing]
+    if options.blanks == "keep" or not columns:
+        return
+    sizes, actual = np.ones(len(design.used)), response.actual(frame.columns[response.name].values)
+    for name in filter(None, [options.weights, options.exposure]):
+        sizes *= frame.columns[name].values
+    is_lost = np.any([np.isnan(column.values) for column in columns], axis=0) & (sizes > 0)
+    is_lost &= ~np.isnan(actual) & ~np.isin(design.dataset.row_numbers, options.exclude)
+    if np.count_nonzero(is_lost) < 5:
+        return
+    rows, exposure = is_lost | design.used, frame.columns.get(options.exposure)
+    rates, sizes, is_lost = (
+        actual[rows] / (exposure.values[rows] if exposure else 1),
+        sizes[rows],
+        is_lost[rows],
+    )
+    lost, kept = (np.average(rates[some], weights=sizes[some]) for some in (is_lost, ~is_lost))
+    # The gap, against those that shuffling the rows would give.
+    scores = sizes * (rates - np.average(rates, weights=sizes))
+    chance = deviation(scores) * np.sqrt(is_lost.sum() * (1 - is_lost.mean()))
+    if abs(scores[is_lost].sum()) > 3 * chance:
+        worst, shown = (
+            max(columns, key=lambda column: column.missing),
+            percent if response.event else about,
+        )
+        message = (
+            f"The {int(is_lost.sum()):,} rows that are left out for blanks, most of them in "
+            f'"{worst.name}", differ from the rest: {response.title} averages {shown(lost)} there, '
+            f"against {shown(kept)}. The fit does not speak for such rows, and cannot predict them."
+        )
+        cells = design.dataset.cells(worst, np.flatnonzero(np.isnan(worst.values)))
+        remedy = Remedy("Keep the rows with blanks", options="blanks=keep")
+        yield Finding("blanks_differ", Severity.WARNING, message, cells, remedy)
 
 
 def _why_not_categories(column: Column) -> str:

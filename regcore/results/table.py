@@ -23,6 +23,7 @@ class Shows(Enum):
     COUNT = "count"
     AS_TYPED = "as typed"  # a value of the data, which needs no rounding
     ESTIMATE = "estimate"
+    RATIO = "ratio"  # with the digits to multiply several together
     STATISTIC = "statistic"
     SHARE = "share"
     PERCENT = "percent"  # a share, shown in percent
@@ -52,8 +53,8 @@ class Field:
             return "<0.0001" if value < 1e-4 else f"{value:.4f}"
         if self.shows is Shows.AS_TYPED:
             return as_typed(value)
-        if self.shows is Shows.ESTIMATE:
-            return rounded(value, 4)
+        if self.shows in (Shows.ESTIMATE, Shows.RATIO):
+            return rounded(value, 4 if self.shows is Shows.ESTIMATE else 5)
         if abs(value) >= 1e12:
             return rounded(value)
         formats = {
@@ -98,6 +99,9 @@ class Table:
     ) -> Table:
         columns = {field.key: [row[at] for row in rows] for at, field in enumerate(fields)}
         return cls.of(key, title, fields, columns, notes)
+
+    def noting(self, notes: Sequence[str]) -> Table:
+        return replace(self, notes=(*self.notes, *notes))
 
     def take(self, rows: Ints | slice) -> Table:
         return replace(self, columns={key: column[rows] for key, column in self.columns.items()})

@@ -44,11 +44,18 @@ SAMPLES = {
             "grid=Age, Claims",
         ),
         Sample(
+            "motor",
+            "Motor insurance claims",
+            "What do claims cost for each year of cover, by the driver's age, area and vehicle?",
+            "Claim cost = category(Age band, 35-49) + category(Area, Town) + Vehicle",
+            "method=tweedie; exposure=Exposure; grid=Vehicle, Age band, Area",
+        ),
+        Sample(
             "default",
             "Credit-card default",
             "Which customers are likely to default?",
             "Default = Balance + Income + Late payments + Student",
-            "method=logistic",
+            "method=logistic; costs=5, 1",
         ),
     )
 }

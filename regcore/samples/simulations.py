@@ -116,6 +116,37 @@ def premiums(random: Random) -> Simulation:
     return _with_plan(effects, columns, 6)
 
 
+def motor(random: Random) -> Simulation:
+    effects = {
+        "Intercept": 5.9,
+        "Age band: 17-24": 0.85,
+        "Age band: 25-34": 0.3,
+        "Age band: 50+": -0.2,
+        "Area: City": 0.35,
+        "Area: Rural": -0.3,
+        "Vehicle: Small": -0.2,
+        "Vehicle: Sports": 0.55,
+    }
+    rows = 4_000 + 6
+    age = random.choice(["17-24", "25-34", "35-49", "50+"], rows, p=[0.12, 0.24, 0.36, 0.28])
+    area = random.choice(["City", "Rural", "Town"], rows, p=[0.3, 0.25, 0.45])
+    vehicle = random.choice(["Family", "Small", "Sports"], rows, p=[0.5, 0.35, 0.15])
+    factors = {"Age band": age, "Area": area, "Vehicle": vehicle}
+    levels = (term.split(": ") for term in list(effects)[1:])
+    rate = np.exp(_sum_of(effects, *(factors[name] == level for name, level in levels)))
+    years = np.minimum(random.uniform(0.1, 1.8, rows), 1).round(2)
+    # Both the number of claims and their size grow with the rate, as Tweedie's power 1.5 has it.
+    claims = random.poisson(years * np.sqrt(rate) / 80)
+    cost = random.gamma(claims, 80 * np.sqrt(rate)).round(2)
+    columns = {
+        "Policy ID": 300_001 + np.arange(rows),
+        **factors,
+        "Exposure": years,
+        "Claim cost": cost,
+    }
+    return _with_plan(effects, columns, 6)
+
+
 def default(random: Random) -> Simulation:
     effects = {
         "Intercept": -3.6,
@@ -143,6 +174,7 @@ _SEEDED: dict[str, tuple[Callable[[Random], Simulation], int]] = {
     "coffee": (coffee, 1),
     "campaigns": (campaigns, 2),
     "premiums": (premiums, 3),
+    "motor": (motor, 6),
     "default": (default, 5),
 }
 

@@ -9,6 +9,7 @@ import numpy as np
 from regcore.arrays import Floats, Ints
 from regcore.errors import FitError
 from regcore.solvers.matrix import Centring, Indicator, Matrix
+from regcore.solvers.tabulated import Tabulated, is_worth_tabulating
 
 _CHOLESKY_LIMIT = 1e9  # on variance inflation; beyond it cross products cannot be trusted
 _TYPED_PRECISION = 4e-15  # Excel keeps 15 digits, so a sum of columns is this close to its total
@@ -43,10 +44,27 @@ class Factorisation:
         return float(self.data.rows if self.weights is None else self.weights.sum())
 
     @cached_property
+    def group_weights(self) -> Floats:
+        assert self.data.groups is not None
+        return np.bincount(self.data.groups, self.weights, self.data.group_count).astype(np.float64)
+
+    @property
+    def extra_levels(self) -> int:
+        """The parameters that groups add to the intercept."""
+        return 0 if self.data.groups is None else int(np.count_nonzero(self.group_weights)) - 1
+
+    @cached_property
+    def lengths_between(self) -> Floats:
+        """The part of `lengths` that lies between the groups."""
+        if self.centring.shifts is None:
+            return np.zeros(len(self.data.columns))
+        return _lengths_between(self.centring.shifts, self.group_weights)[self.intercept :]
+
+    @cached_property
     def lengths(self) -> Floats:
         """Of each scaled column of X and y: about its mean, if there is an intercept."""
         body = self.triangle[self.intercept :, self.intercept :]
-        lengths: Floats = np.sqrt(np.einsum("ij,ij->j", body, body))
+        lengths: Floats = np.sqrt(np.einsum("ij,ij->j", body, body) + self.lengths_between**2)
         return lengths
 
     @cached_property
@@ -77,6 +95,7 @@ class Factorisation:
     def _noise(self) -> Floats:
         """For each column, the length that rounding alone could account for."""
         lengths = np.linalg.norm(self.triangle[:, :-1], axis=0)
+        lengths[self.intercept :] += 100 * self.lengths_between[:-1]
         offsets = np.abs(self.centring.centre * self.centring.scale) * sqrt(self.total_weight)
         # Whole numbers, such as years and dates, were never rounded.
         is_rounded = [
@@ -103,15 +122,13 @@ def factorise(
 def _factorise(data: Matrix, weights: Floats | None, *, intercept: bool) -> Factorisation:
     with np.errstate(over="ignore", invalid="ignore"):
         centring = Centring.of(data, weights, intercept=intercept)
-        products = np.zeros((intercept + len(data.columns),) * 2)
-        for _, block in centring.blocks(data, weights):
-            products += block @ block.T
+        products, centring, between = _cross_products(data, weights, centring)
     if not (np.isfinite(products).all() and 1e-152 < centring.scale[-1] < 1e152):
         raise FitError(
             "The numbers, or their powers, are too large or too small to calculate with; "
             "change their units."
         )
-    if cholesky := _by_cholesky(products, centring):
+    if cholesky := _by_cholesky(products, centring, between):
         return Factorisation(data, weights, centring, *cholesky)
     triangle: Floats = np.empty((0, len(products)))
     for _, block in centring.blocks(data, weights):
@@ -119,7 +136,36 @@ def _factorise(data: Matrix, weights: Floats | None, *, intercept: bool) -> Fact
     return Factorisation(data, weights, centring, triangle, None)
 
 
-def _by_cholesky(products: Floats, centring: Centring) -> tuple[Floats, Independent] | None:
+def _cross_products(
+    data: Matrix, weights: Floats | None, centring: Centring
+) -> tuple[Floats, Centring, Floats]:
+    """With the centring on any groups, and the columns' lengths that it takes away."""
+    size = centring.intercept + len(data.columns)
+    products, between = np.zeros((size, size)), np.zeros(size)
+    if not is_worth_tabulating(data):
+        for _, block in centring.blocks(data, weights):
+            products += block @ block.T
+        return products, centring, between
+    table, weights = Tabulated(data, centring), np.ones(data.rows) if weights is None else weights
+    if data.groups is not None:
+        means = table.sums_by(data.groups, data.group_count, weights)
+        totals = means[:, 0].copy()  # the sums of the intercept's ones
+        means /= np.maximum(totals, 1e-300)[:, None]
+        means[:, 0] = 0.0
+        table.shift(means)
+        centring, between = centring.shifted(means), _lengths_between(means, totals)
+    return table.products(weights), centring, between
+
+
+def _lengths_between(means: Floats, weights: Floats) -> Floats:
+    gaps = means - weights @ means / weights.sum()
+    lengths: Floats = np.sqrt(weights @ (gaps * gaps))
+    return lengths
+
+
+def _by_cholesky(
+    products: Floats, centring: Centring, between: Floats
+) -> tuple[Floats, Independent] | None:
     """The quick way, unless the columns are dependent or nearly so."""
     size = len(products) - 1
     triangle = np.zeros_like(products)
@@ -128,7 +174,7 @@ def _by_cholesky(products: Floats, centring: Centring) -> tuple[Floats, Independ
     except np.linalg.LinAlgError:
         return None
     inverse = np.asarray(np.linalg.inv(triangle[:size, :size]), np.float64)
-    squares = products.diagonal()[:size].copy()
+    squares = products.diagonal()[:size] + between[:size] ** 2
     # Far from zero, rounding can pass for variation: 0.3 beside 0.1 + 0.2.
     squares[centring.intercept :] += (
         products[0, 0] * 1e-15 * (centring.centre * centring.scale)[:-1] ** 2

@@ -8,9 +8,10 @@ import numpy as np
 from regcore.arrays import Floats
 from regcore.errors import FitError
 from regcore.solvers import doubled
+from regcore.solvers.basis import Basis, at_origin
 from regcore.solvers.doubled import Doubled
 from regcore.solvers.factorisation import Factorisation
-from regcore.solvers.solution import Basis, Solution, at_origin, basis_of, coefficients_at
+from regcore.solvers.solution import GroupLevels, Solution
 
 # Cross products magnify rounding errors by about the largest variance inflation over the share
 # of the outcome that is unexplained. Up to these magnifications a cheaper method is enough.
@@ -21,20 +22,25 @@ _LARGE_IN_DOUBLES = 1e8  # refining takes the square root of the magnification: 
 _MOST_PASSES = 3
 
 
-def least_squares(factorisation: Factorisation) -> Solution:
+def rough_least_squares(factorisation: Factorisation) -> Solution:
+    """For its basis, and as a first guess: however well it fits, it needs no refining for that."""
+    return least_squares(factorisation, is_rough=True)
+
+
+def least_squares(factorisation: Factorisation, *, is_rough: bool = False) -> Solution:
     independent, centring = factorisation.independent, factorisation.centring
     if not len(independent.kept):
         raise FitError("Every driver is 0 in every usable row; choose other drivers.")
-    basis = basis_of(factorisation, independent.kept, independent.inverse)
+    basis = Basis.of(factorisation, independent.kept, independent.inverse)
     y_centre, scale = float(centring.centre[-1]), float(centring.scale[-1])
     rows, total = factorisation.data.rows, float(factorisation.lengths[-1])
     position, remainder = independent.projection, independent.remainder
 
     inflation = float(np.fmax.reduce(factorisation.inflation, initial=1.0))
-    magnification = inflation * (total / max(remainder, 1e-100)) ** 2
+    magnification = inflation if is_rough else inflation * (total / max(remainder, 1e-100)) ** 2
     is_small = rows * len(position) <= _SMALL_CELLS
     if magnification <= (_SMALL_AS_IT_IS if is_small else _LARGE_AS_IT_IS):
-        coefficients = coefficients_at(basis, position / scale, y_centre)
+        coefficients = basis.coefficients_at(position / scale, y_centre)
     else:
         basis = replace(basis, exact=is_small or magnification > _LARGE_IN_DOUBLES)
         basis, position, coefficients, remainder = _refine(factorisation, basis, position)
@@ -44,10 +50,21 @@ def least_squares(factorisation: Factorisation) -> Solution:
     if is_perfect:  # so that an exact 0 does not show as 1e-48
         floor = 1e-24 * total / scale * np.abs(basis.to_coefficients).max(axis=1)
         coefficients[np.abs(coefficients) < floor] = 0.0
-    spare = rows - len(position)
-    sigma = (0.0 if is_perfect else remainder / scale / sqrt(spare)) if spare else np.nan
+    levels = None
+    if centring.shifts is not None:
+        weights = factorisation.group_weights
+        levels = GroupLevels(centring.shifts[:, -1] / scale, weights, np.zeros(len(weights), bool))
+    spare = rows - len(position) - factorisation.extra_levels
+    sigma = (0.0 if is_perfect else remainder / scale / sqrt(spare)) if spare > 0 else np.nan
     return Solution(
-        factorisation, basis, position / scale, y_centre, coefficients, sigma, is_perfect
+        factorisation,
+        basis,
+        position / scale,
+        y_centre,
+        coefficients,
+        sigma,
+        is_perfect,
+        levels=levels,
     )
 
 

@@ -1,7 +1,7 @@
 """A tall matrix that is never held whole: it is formed, centred, in cache-sized blocks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -16,13 +16,14 @@ _SAMPLE_ROWS = 1_000
 
 @dataclass(frozen=True, eq=False)
 class Indicator:
-    """Acts as `codes == code`, which for each of 500 levels would take far more than the data."""
+    """Acts as `places == place`, which for each of 500 levels would take far more than the data."""
 
-    codes: Floats
-    code: float
+    places: Ints  # of each row's level; `count` for one that has none
+    place: int
+    count: int
 
     def __getitem__(self, rows: slice | Ints) -> Array:
-        return np.equal(self.codes[rows], self.code)
+        return np.equal(self.places[rows], self.place)
 
 
 Multiplier = Array | Indicator
@@ -34,28 +35,36 @@ class Matrix:
 
     columns: tuple[tuple[Multiplier, ...], ...]
     rows: int
+    # A category with too many levels for a column each. The columns are centred on its groups.
+    groups: Ints | None = None
+    group_count: int = 0
 
     @classmethod
     def of(cls, *columns: Array) -> Matrix:
         return cls(tuple((column,) for column in columns), len(columns[0]))
 
     def beside(self, other: Matrix) -> Matrix:
-        return Matrix(self.columns + other.columns, self.rows)
+        return replace(self, columns=self.columns + other.columns)
 
     def select(self, columns: Ints) -> Matrix:
-        return Matrix(tuple(self.columns[index] for index in columns), self.rows)
+        return replace(self, columns=tuple(self.columns[index] for index in columns))
+
+    def ungrouped(self) -> Matrix:
+        return Matrix(self.columns, self.rows)
 
     def take(self, rows: Ints) -> Matrix:
-        codes: dict[int, Floats] = {}  # shared by the levels of a category
+        places: dict[int, Ints] = {}  # shared by the levels of a category
 
         def taken(factor: Multiplier) -> Multiplier:
             if not isinstance(factor, Indicator):
                 return factor.take(rows)
-            if id(factor.codes) not in codes:
-                codes[id(factor.codes)] = factor.codes.take(rows)
-            return Indicator(codes[id(factor.codes)], factor.code)
+            if id(factor.places) not in places:
+                places[id(factor.places)] = factor.places.take(rows)
+            return Indicator(places[id(factor.places)], factor.place, factor.count)
 
-        return Matrix(tuple(tuple(map(taken, factors)) for factors in self.columns), len(rows))
+        columns = tuple(tuple(map(taken, factors)) for factors in self.columns)
+        groups = None if self.groups is None else self.groups.take(rows)
+        return Matrix(columns, len(rows), groups, self.group_count)
 
     def column(self, index: int, rows: slice | Ints = slice(None)) -> Array:
         first, *others = self.columns[index]
@@ -82,6 +91,7 @@ class Centring:
     intercept: bool
     centre: Floats
     scale: Floats  # powers of two
+    shifts: Floats | None = None  # [group, row of a block]: each group's mean, less the first's
 
     @classmethod
     def of(cls, matrix: Matrix, weights: Floats | None, *, intercept: bool) -> Centring:
@@ -98,7 +108,14 @@ class Centring:
         return cls(intercept, centre, np.ldexp(1.0, -np.frexp(size)[1]))
 
     def first(self, columns: int) -> Centring:
-        return Centring(self.intercept, self.centre[:columns], self.scale[:columns])
+        shifts = None if self.shifts is None else self.shifts[:, : self.intercept + columns]
+        return Centring(self.intercept, self.centre[:columns], self.scale[:columns], shifts)
+
+    def shifted(self, shifts: Floats) -> Centring:
+        """With more taken from the rows of each group."""
+        total = shifts if self.shifts is None else self.shifts + shifts
+        centre = self.centre + total[0, self.intercept :] / self.scale
+        return replace(self, centre=centre, shifts=total - total[0])
 
     def blocks(
         self, matrix: Matrix, weights: Floats | None = None
@@ -118,6 +135,8 @@ class Centring:
                 values = factors[0][span] if len(factors) == 1 else matrix.column(index, span)
                 np.subtract(values, centres[index], out=body[index])
             body *= self.scale[:, None]
+            if self.shifts is not None and matrix.groups is not None:
+                buffer -= self.shifts[matrix.groups[span]].T
             if weights is not None:
                 buffer *= np.sqrt(weights[span])
             yield span, buffer
@@ -135,7 +154,10 @@ class Centring:
             body = slice(self.intercept, None)
             centred = Doubled(high[body], low[body]).plus(-self.centre[:, None])
             high[body], low[body] = (part * self.scale[:, None] for part in centred)
-            yield span, Doubled(high, low)
+            block = Doubled(high, low)
+            if self.shifts is not None and matrix.groups is not None:
+                block = block.plus(-self.shifts[matrix.groups[span]].T)
+            yield span, block
 
     def to_units(self, coefficients: Floats) -> Floats:
         """From coefficients of the blocks' rows to those of the matrix's own columns."""

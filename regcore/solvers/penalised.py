@@ -7,8 +7,8 @@ import numpy as np
 
 from regcore.arrays import Bools, Floats, Ints
 from regcore.errors import FitError
+from regcore.solvers.basis import Basis
 from regcore.solvers.factorisation import Factorisation, triangle_of
-from regcore.solvers.solution import Basis, basis_of
 
 PATH_LENGTH = 100
 
@@ -80,4 +80,4 @@ class Penalised:
         extra[slopes, slopes] = np.sqrt(ridge) * self.units[active]
         stacked = np.vstack([self.factorisation.triangle[:, [*kept, -1]], extra])
         triangle = triangle_of(stacked)[:-1]
-        return basis_of(self.factorisation, kept, np.linalg.inv(triangle[:, :-1])), triangle
+        return Basis.of(self.factorisation, kept, np.linalg.inv(triangle[:, :-1])), triangle

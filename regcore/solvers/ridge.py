@@ -8,7 +8,7 @@ import numpy as np
 from regcore.solvers.factorisation import Factorisation
 from regcore.solvers.least_squares import least_squares
 from regcore.solvers.penalised import PATH_LENGTH, Penalised
-from regcore.solvers.solution import Path, Solution, coefficients_at
+from regcore.solvers.solution import Path, Solution
 
 
 def ridge(
@@ -23,7 +23,7 @@ def ridge(
         return least_squares(factorisation), 0.0, path
     basis, triangle = problem.shrunk_basis(np.ones(len(problem.rows), bool), penalty)
     position = triangle[:, -1] / problem.y_scale
-    coefficients = coefficients_at(basis, position, problem.y_centre)
+    coefficients = basis.coefficients_at(position, problem.y_centre)
     return Solution(factorisation, basis, position, problem.y_centre, coefficients), penalty, path
 
 

@@ -1,84 +1,14 @@
 """What every solver returns."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from regcore.arrays import Array, Floats, Ints
-from regcore.solvers import doubled
-from regcore.solvers.doubled import Doubled
+from regcore.arrays import Bools, Floats
+from regcore.solvers.basis import Basis
 from regcore.solvers.factorisation import Factorisation
-from regcore.solvers.matrix import Centring, Matrix
-
-
-@dataclass(frozen=True, eq=False)
-class Basis:
-    """Coordinates for a row in which the fitted columns are orthonormal.
-
-    With X'WX = R'R and T the inverse of R, a row x has the coordinates q = T'x. Then:
-    the position is p = Σ w q y, and the coefficients are T p;
-    a fitted value is q·p, and a row's leverage is w q·q;
-    the classic covariance of p is σ² I, and a sandwich is just its filling.
-    However ill-conditioned the columns, all of these are well-conditioned.
-    """
-
-    centring: Centring
-    transform: Floats  # [row of a block, coordinate]; zero for a column that has no estimate
-    correction: Floats | None = None  # applied after `transform`, and never merged with it
-    exact: bool = False  # whether `transform` cancels so much that it needs doubled precision
-
-    def coordinates(self, matrix: Matrix) -> Iterator[tuple[slice, Floats]]:
-        """In blocks, each indexed [coordinate, row]."""
-        if self.exact:
-            transform = Doubled.of(self.transform.T)
-            for span, exact_block in self.centring.exact_blocks(matrix):
-                yield span, self._corrected(doubled.matmul(transform, exact_block).high)
-        else:
-            merged = self._corrected(self.transform.T)
-            for span, block in self.centring.blocks(matrix):
-                yield span, merged @ block
-
-    def all_coordinates(self, matrix: Matrix) -> Floats:
-        coordinates = np.empty((self.transform.shape[1], matrix.rows))
-        for span, block in self.coordinates(matrix):
-            coordinates[:, span] = block
-        return coordinates
-
-    def values(self, matrix: Matrix, position: Floats) -> Floats:
-        """Each row's coordinates times `position`, without forming them if that loses nothing."""
-        if self.exact:
-            return np.concatenate([position @ block for _, block in self.coordinates(matrix)])
-        merged = position @ self._corrected(self.transform.T)
-        return np.concatenate([merged @ block for _, block in self.centring.blocks(matrix)])
-
-    def weighted_sum(self, matrix: Matrix, weights: Floats) -> Floats:
-        """Of the rows' coordinates; likewise."""
-        blocks = self.coordinates(matrix) if self.exact else self.centring.blocks(matrix)
-        total: Floats = np.sum([block @ weights[span] for span, block in blocks], axis=0)
-        return total if self.exact else self._corrected(total @ self.transform)
-
-    def followed_by(self, correction: Floats) -> Basis:
-        before = self.correction
-        return replace(self, correction=correction if before is None else before @ correction)
-
-    @cached_property
-    def to_coefficients(self) -> Floats:
-        """Multiplies a position in these coordinates, to give coefficients in the data's units."""
-        centring, rows = self.centring, self.centring.to_units(self.transform)
-        if self.exact and centring.intercept:
-            rows[0] = at_origin(centring, Doubled.of(self.transform)).high[0]
-        return rows if self.correction is None else rows @ self.correction
-
-    def _corrected(self, coordinates: Floats) -> Floats:
-        return coordinates if self.correction is None else self.correction.T @ coordinates
-
-
-def at_origin(centring: Centring, coefficients: Doubled) -> Doubled:
-    """What coefficients of the blocks' rows give where every column is 0."""
-    origin = np.concatenate([[1.0], -centring.centre * centring.scale])
-    return doubled.matmul(Doubled.of(origin[None]), coefficients)
+from regcore.solvers.matrix import Matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +18,15 @@ class Path:
     penalties: Floats
     cv_rmse: Floats
     coefficients: Floats  # [coefficient, penalty]
+
+
+@dataclass(frozen=True, eq=False)
+class GroupLevels:
+    """For a matrix with groups: where each lies, at the means of its own columns."""
+
+    shifts: Floats  # from the first group
+    weights: Floats  # each level's variance is sigma squared over this
+    unbounded: Bools  # driven to infinity by separation
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,24 +40,50 @@ class Solution:
     is_perfect: bool = False
     converged: bool = True
     unbounded: tuple[int, ...] = ()  # coefficients that separation drives to infinity
+    levels: GroupLevels | None = None
 
     @property
     def rank(self) -> int:
+        """The number of coordinates."""
         return len(self.position)
 
+    @cached_property
+    def parameters(self) -> int:
+        return self.rank + (int(np.count_nonzero(self.levels.weights)) - 1 if self.levels else 0)
+
+    def centred_values(self, matrix: Matrix) -> Floats:
+        values = self.basis.over(matrix).values(self.position)
+        if self.levels and matrix.groups is not None:
+            values += self.levels.shifts.take(matrix.groups)
+        return values
+
     def linear_predictor(self, matrix: Matrix) -> Floats:
-        return self.basis.values(matrix, self.position) + self.y_centre
+        return self.centred_values(matrix) + self.y_centre
 
+    def level_variances(self, matrix: Matrix) -> Floats | float:
+        """What the error of its group's level adds to each row's, in units of sigma squared."""
+        if not self.levels or matrix.groups is None:
+            return 0.0
+        # The intercept's coordinate already holds the error of the overall mean.
+        weights = np.maximum(self.levels.weights, 1e-300)
+        return (1 / weights - 1 / weights.sum()).take(matrix.groups)
 
-def basis_of(factorisation: Factorisation, kept: Ints, inverse: Array) -> Basis:
-    columns = len(factorisation.data.columns) - 1
-    transform = np.zeros((factorisation.intercept + columns, len(inverse)))
-    transform[kept] = inverse
-    return Basis(factorisation.centring.first(columns), transform)
+    def gradient(self, matrix: Matrix, multiples: Floats) -> Floats:
+        """Of a sum of fitted values: in the coordinates, and then in any groups' levels."""
+        gradient = self.basis.over(matrix).sums(multiples)
+        if not self.levels or matrix.groups is None:
+            return gradient
+        return np.r_[gradient, np.bincount(matrix.groups, multiples, len(self.levels.shifts))]
 
+    def along(self, gradient: Floats) -> float:
+        """The difference between two such sums, from that between their gradients."""
+        return float(
+            gradient @ (np.r_[self.position, self.levels.shifts] if self.levels else self.position)
+        )
 
-def coefficients_at(basis: Basis, position: Floats, y_centre: float) -> Floats:
-    coefficients: Floats = basis.to_coefficients @ position
-    coefficients[: basis.centring.intercept] += y_centre
-    coefficients[~basis.transform.any(axis=1)] = np.nan
-    return coefficients
+    def level_variance(self, gradient: Floats) -> float:
+        """Like `level_variances`, for a sum."""
+        if not (self.levels and len(multiples := gradient[self.rank :])):
+            return 0.0
+        weights = np.maximum(self.levels.weights, 1e-300)
+        return max(0.0, float(multiples**2 @ (1 / weights) - multiples.sum() ** 2 / weights.sum()))

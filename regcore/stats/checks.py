@@ -10,6 +10,7 @@ import numpy as np
 from regcore.arrays import Bools, Floats, Ints
 from regcore.data.dataset import Column, Kind
 from regcore.data.usable import why_unusable
+from regcore.design.design import Design
 from regcore.solvers.factorisation import factorise
 from regcore.solvers.matrix import Matrix
 from regcore.stats.collinearity import HIGH_INFLATION, collinear_groups
@@ -96,7 +97,7 @@ def curvature(model: Model) -> Verdict:
 def spread(model: Model) -> Verdict:
     """In Koenker's form."""
     squares = factorise(
-        independent_columns(model), _even_residuals(model) ** 2, None, intercept=True
+        independent_columns(model).ungrouped(), _even_residuals(model) ** 2, None, intercept=True
     )
     explained = squares.independent.projection[1:]
     if not len(explained) or squares.lengths[-1] < 1e-9 or not squares.deviations[-1]:
@@ -142,23 +143,38 @@ def serial(model: Model) -> Verdict:
 def _durbin_watson_moments(model: Model, order: Ints, continues: Bools) -> tuple[float, float]:
     rows, solution, pairs = model.rows, model.solution, int(continues.sum())
     first, second = 2.0 * pairs, 4.0 * pairs + 2 * int((continues[1:] & continues[:-1]).sum())
-    spare = float(rows)
+    spare = model.fit.df_residual
     if rows * solution.rank <= _EXACT_MOMENT_CELLS:
         basis = solution.basis.all_coordinates(model.design.matrix) * np.sqrt(model.fit.weights)
         steps = np.diff(basis[:, order], axis=1) * continues
         bends = np.diff(steps, axis=1, prepend=0.0, append=0.0)
         first -= np.sum(steps**2)
         second += np.sum((steps @ steps.T) ** 2) - 2 * np.sum(bends**2)
-        spare = model.fit.df_residual
+    else:
+        spare += solution.rank
     mean = first / spare
     return mean, max(2 * (second - first * mean) / (spare * (spare + 2)), 1 / rows)
 
 
 def unused_columns(model: Model) -> list[Column]:
     design = model.design
-    taken = {*design.dials, *design.spec.outcome_columns, design.options.weights}
+    taken = {
+        *design.dials,
+        *design.spec.outcome_columns,
+        design.options.weights,
+        design.options.exposure,
+    }
     unused = (column for column in design.dataset.columns if column.name not in taken)
-    return [column for column in unused if not column.refusal and not why_unusable(column)]
+    usable = (column for column in unused if not column.refusal and not why_unusable(column))
+    return [column for column in usable if not _shares_its_zeros(design, column)]
+
+
+def _shares_its_zeros(design: Design, column: Column) -> bool:
+    """The number of claims is 0 just where their cost is, and is no more known beforehand."""
+    zeros = design.actual == 0
+    if not (rarer := min(np.count_nonzero(zeros), np.count_nonzero(~zeros))) >= 10:
+        return False
+    return bool(np.count_nonzero((column.values[design.used] == 0) != zeros) <= rarer // 100)
 
 
 @_check("Residual averages by {} (F)")

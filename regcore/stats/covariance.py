@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regcore import limits
-from regcore.arrays import Floats
+from regcore.arrays import Floats, distinct, places_among
 from regcore.design.design import Design
 from regcore.errors import FitError
 from regcore.methods.fit import Fit
@@ -47,12 +47,6 @@ def _sandwich(fit: Fit, filling: Callable[[Floats], Floats]) -> Floats:
     return root
 
 
-def _scores(fit: Fit, multiples: Floats) -> Floats:
-    scores = fit.solution.basis.all_coordinates(fit.matrix)
-    scores *= multiples
-    return scores
-
-
 def _hc3(design: Design, fit: Fit) -> Covariance:
     note, rank = "Standard errors allow for unequal spread (HC3).", fit.solution.rank
     if fit.sigma > 0 and fit.fits_itself.any():
@@ -64,18 +58,17 @@ def _hc3(design: Design, fit: Fit) -> Covariance:
         return Covariance(np.full((rank, rank), np.nan), fit.df, note, why_not)
 
     def filling(multiples: Floats) -> Floats:
-        products = np.zeros((rank, rank))
-        for span, block in fit.solution.basis.coordinates(fit.matrix):
-            scores = block * (multiples[span] / fit.one_minus_leverage[span])
-            products += scores @ scores.T
-        return products
+        return fit.solution.basis.over(fit.matrix).products(
+            (multiples / fit.one_minus_leverage) ** 2
+        )
 
     return Covariance(_sandwich(fit, filling), fit.df, note)
 
 
 def _clustered(design: Design, fit: Fit) -> Covariance:
     name = design.options.se.cluster
-    values, codes = np.unique(design.inputs[name], return_inverse=True)
+    values = distinct(design.inputs[name])
+    codes = places_among(design.inputs[name], values)
     if (clusters := len(values)) < 2:
         raise FitError(
             f'"{name}" has one value in the usable rows, and clustering needs at least two; '
@@ -83,8 +76,10 @@ def _clustered(design: Design, fit: Fit) -> Covariance:
         )
 
     def filling(multiples: Floats) -> Floats:
-        sums = np.array([np.bincount(codes, row) for row in _scores(fit, multiples)])
-        correction = clusters / (clusters - 1) * (fit.rows - 1) / (fit.rows - fit.solution.rank)
+        sums = fit.solution.basis.over(fit.matrix).sums_by(codes, clusters, multiples).T
+        correction = (
+            clusters / (clusters - 1) * (fit.rows - 1) / max(fit.rows - fit.solution.parameters, 1)
+        )
         products: Floats = sums @ sums.T * correction
         return products
 
@@ -110,8 +105,8 @@ def _newey_west(design: Design, fit: Fit) -> Covariance:
         length = int(places[-1]) + lags + 1
         limits.check(length * fit.solution.rank, limits.CELLS, "lagged cells", "use fewer lags")
         sums = np.zeros((fit.solution.rank, length))
-        for total, row in zip(sums, _scores(fit, multiples), strict=True):
-            total[places] = row[order]
+        for total, row in zip(sums, fit.solution.basis.all_coordinates(fit.matrix), strict=True):
+            total[places] = (row * multiples)[order]
             np.cumsum(total, out=total)
             total[lags + 1 :] = total[lags + 1 :] - total[: -lags - 1]
         return sums @ sums.T / (lags + 1)

@@ -41,7 +41,7 @@ class Estimate(NamedTuple):
     def with_interval(self, model: Model) -> Effect:
         if isinstance(self.gradient, float) or not model.fit.has_covariance:
             return Effect(self.value)
-        margin = model.critical * float(np.hypot.reduce(self.gradient @ model.covariance.root))
+        margin = model.critical * model.std_error_of(self.gradient)
         return Effect(self.value, self.value - margin, self.value + margin)
 
 
@@ -76,6 +76,7 @@ def contrast(
     """
     encoding, solution = model.design.encoding, model.solution
     rows = rows or model.design.driver_values
+    sizes, exposure = model.design.sizes, model.design.exposure
     is_curved = in_units and model.design.response.link.is_curved
     versions = [_changed(rows, change) for change in (before, after)]
     valid = np.ones(model.rows, bool)
@@ -88,10 +89,12 @@ def contrast(
     keep: slice | Ints = slice(None) if valid.all() else np.flatnonzero(valid)
     if not is_curved and _is_same_for_every_row(model, touched, before, after):
         keep = valid.argmax(0, keepdims=True)
-    elif model.fit.family.has_event and valid.sum() > _MOST_ROWS:
+    elif not model.fit.family.is_normal and valid.sum() > _MOST_ROWS:
         sample = np.random.default_rng(0).choice(np.flatnonzero(valid), _MOST_ROWS, replace=False)
         keep = np.sort(sample)
-    weights = np.broadcast_to(model.fit.weights, model.rows)[keep]
+    weights = np.broadcast_to(
+        model.fit.weights if in_units or sizes is None else sizes, model.rows
+    )[keep]
     shares = weights / weights.sum() / np.broadcast_to(per, model.rows)[keep]
 
     first, second = (
@@ -101,13 +104,13 @@ def contrast(
     following = _following(model, touched)
     if not all(is_determined(model, matrix, following).all() for matrix in (first, second)):
         return Estimate()
-    basis = solution.basis
     if not is_curved:
-        gradient = basis.weighted_sum(second, shares) - basis.weighted_sum(first, shares)
-        return Estimate(float(gradient @ solution.position), gradient)
+        gradient = solution.gradient(second, shares) - solution.gradient(first, shares)
+        return Estimate(solution.along(gradient), gradient)
+    shares = shares if exposure is None else shares * exposure[keep]
     old, new = (expectation(model, solution.linear_predictor(m)) for m in (first, second))
-    gradient = basis.weighted_sum(second, shares * new.slope)
-    gradient -= basis.weighted_sum(first, shares * old.slope)
+    gradient = solution.gradient(second, shares * new.slope)
+    gradient -= solution.gradient(first, shares * old.slope)
     return Estimate(float((new.mean - old.mean) @ shares), gradient)
 
 

@@ -46,7 +46,7 @@ class GroupFits:
         """With each group's degrees of freedom, if the method has such a way."""
         design = self.groups.design
         solve, options = design.spec.method.solve_many, design.options
-        if solve is None or options.se != StandardErrors():
+        if solve is None or options.se != StandardErrors() or design.encoding.large:
             return None
         rows, starts, sizes = self.groups.runs()
         data = design.matrix.beside(Matrix.of(design.y)).take(rows)

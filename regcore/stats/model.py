@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import nan
+from math import nan, sqrt
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from regcore.design.design import Design
 from regcore.errors import FitError
 from regcore.families.transforms import Smearing
 from regcore.methods import can_replace
-from regcore.methods.fit import Fit
+from regcore.methods.fit import Fit, Problem
 from regcore.solvers.solution import Solution
 from regcore.stats.covariance import Covariance, covariance_of
 from regcore.stats.distributions import t_critical
@@ -23,7 +23,7 @@ from regcore.wording import count, listing
 
 def fit_model(design: Design) -> Model:
     method, options, rows = design.spec.method, design.options, design.matrix.rows
-    size = len(design.encoding.coefficients)
+    size = len(design.encoding.coefficients) + max(design.matrix.group_count - 1, 0)
     if size > rows and method.needs_a_row_for_each_coefficient(options):
         way_out = ", or use method=ridge with a penalty" if can_replace("ridge", method) else ""
         raise FitError(
@@ -31,7 +31,9 @@ def fit_model(design: Design) -> Model:
             f"add rows, choose fewer drivers{way_out}."
             f"{_advice_on_levels(design)}{advice_on_blanks(design.frame)}"
         )
-    return Model(design, method(design.matrix, design.y, design.weights, options))
+    return Model(
+        design, method(Problem(design.matrix, design.y, design.weights, design.exposure, options))
+    )
 
 
 def _advice_on_levels(design: Design) -> str:
@@ -81,8 +83,19 @@ class Model:
         rows = self.solution.basis.to_coefficients
         largest = np.abs(rows).max(axis=1, initial=1e-300)  # so that no square overflows
         errors = largest * np.linalg.norm((rows / largest[:, None]) @ self.covariance.root, axis=1)
+        if levels := self.solution.levels:  # the intercept is the first group's level
+            own = self.fit.sigma * np.sqrt(1 / levels.weights[0] - 1 / levels.weights.sum())
+            errors[0] = np.hypot(errors[0], own) if self.covariance.is_classic else nan
         return np.where(
             np.isnan(self.solution.coefficients) | (not self.fit.has_covariance), nan, errors
+        )
+
+    def std_error_of(self, gradient: Floats) -> float:
+        """A gradient is in the solution's coordinates, and then in any groups' levels."""
+        solution = self.solution
+        of_levels = self.fit.sigma * np.sqrt(solution.level_variance(gradient))
+        return float(
+            np.hypot.reduce([*(gradient[: solution.rank] @ self.covariance.root), of_levels])
         )
 
     @cached_property
@@ -98,7 +111,11 @@ class Model:
     @cached_property
     def smearing(self) -> Smearing:
         fit, transform = self.fit, self.design.response.transform
-        if transform is None:
-            return Smearing(fit.dispersion)
-        weights = np.broadcast_to(fit.weights, fit.rows)
-        return transform.smearing(fit.residuals, weights, fit.dispersion)
+        weights, smearing = np.broadcast_to(fit.weights, fit.rows), Smearing(fit.dispersion)
+        if transform:
+            smearing = transform.smearing(fit.residuals, weights, fit.dispersion)
+        if not fit.resists_outliers or smearing.ratio != 1:
+            return smearing
+        # The rows that it sets aside count towards an average, whose error is a plain mean's.
+        error = sqrt(max(0.0, fit.dispersion - fit.sigma**2) / weights.sum())
+        return smearing._replace(shift=fit.mean(fit.residuals), error=error)

@@ -15,20 +15,25 @@ from regcore.stats.model import Model
 from regcore.stats.recursion import Chain, follow
 from regcore.terms.variables import Inputs
 
+UNBOUNDED_DISTANCE = 900.0  # a standard error of 30, on the scale of a logarithm
+
 
 def expectation(
-    model: Model, linear: Floats, weights: Floats | float = 1.0, errors: Floats | float = 1.0
+    model: Model,
+    linear: Floats,
+    weights: Floats | float = 1.0,
+    errors: Floats | float = 1.0,
+    exposure: Floats | float = 1.0,
 ) -> Expectation:
+    """Of a row's outcome, which is an average over its weight."""
     family, transform = model.fit.family, model.design.response.transform
     with np.errstate(over="ignore"):
         if transform:
             return transform.expectation(linear, model.smearing, weights, errors)
-        mean = family.link.inverse(linear)
-        variance = model.fit.dispersion * family.variance(mean)
-        # Counted cases are each a whole case, whatever their number.
-        return Expectation(
-            mean, family.link.slope(linear), variance / (1 if family.counts_cases else weights)
-        )
+        mean = (family.link.inverse(linear) + model.smearing.shift) * exposure
+        precision = np.maximum(weights * np.power(exposure, family.exposure_power), 1e-300)
+        variance = model.fit.dispersion * family.variance(mean) / precision
+        return Expectation(mean, family.link.slope(linear) * exposure, variance)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +50,13 @@ class Predictions:
         usual = 1.0 if fit.family.counts_cases else float(np.mean(fit.weights))
         if given is None:
             return np.full(np.count_nonzero(self.cases.usable), usual)
-        return np.where(given >= 0 if fit.family.counts_cases else given > 0, given, usual)
+        return np.where(given >= 0 if fit.family.weights_add_up else given > 0, given, usual)
+
+    @cached_property
+    def exposure(self) -> Floats | float:
+        """1 where none is given, so that the prediction is the rate."""
+        given = self.cases.inputs.get(self.model.design.options.exposure)
+        return 1.0 if given is None else np.nan_to_num(given, nan=1.0)
 
     @cached_property
     def _chain(self) -> Chain | None:
@@ -65,82 +76,119 @@ class Predictions:
         return self.model.design.encoding.matrix(self.inputs)
 
     @cached_property
-    def _by_case(self) -> Floats:
-        solution, covariance = self.model.solution, self.model.covariance
-        linear, std_error, distance = figures = np.empty((3, self._matrix.rows))
-        for span, block in solution.basis.coordinates(self._matrix):
-            linear[span] = solution.position @ block + solution.y_centre
-            distance[span] = np.einsum("ij,ij->j", block, block)
-            if covariance.is_classic and not self._chain:
-                std_error[span] = np.sqrt(distance[span]) * self.model.fit.sigma
-            else:
-                gradients = self._chain.gradients[:, span] if self._chain else block
-                std_error[span] = np.linalg.norm(covariance.root.T @ gradients, axis=0)
-        return figures
-
-    @property
     def linear(self) -> Floats:
-        return np.asarray(self._by_case[0])
+        return self.model.solution.linear_predictor(self._matrix)
 
-    @property
-    def std_error(self) -> Floats:
-        """Of the linear predictor."""
-        return np.asarray(self._by_case[1])
+    @cached_property
+    def _of_levels(self) -> Floats | float:
+        return self.model.solution.level_variances(self._matrix)
 
-    @property
+    @cached_property
     def distance(self) -> Floats:
         """Comparable with the fit's `distances`."""
-        return np.asarray(self._by_case[2])
+        return self.model.solution.basis.over(self._matrix).squares() + self._of_levels
+
+    @cached_property
+    def std_error(self) -> Floats:
+        """Of the linear predictor."""
+        covariance, sigma = self.model.covariance, self.model.fit.sigma
+        if covariance.is_classic and not self._chain:
+            return np.sqrt(self.distance) * sigma
+        root = covariance.root / (sigma or 1.0)  # so that no square overflows
+        if self._chain:
+            squares = np.sum((root.T @ self._chain.gradients) ** 2, axis=0)
+        else:
+            squares = self.model.solution.basis.over(self._matrix).squares(root)
+        errors: Floats = np.sqrt(squares + self._of_levels) * sigma
+        return errors
+
+    @cached_property
+    def is_unbounded(self) -> Bools:
+        """Rows whose predictor separation has driven towards infinity."""
+        solution, groups = self.model.solution, self._matrix.groups
+        unbounded = np.zeros(self._matrix.rows, bool)
+        if solution.unbounded:
+            unbounded = self.distance > UNBOUNDED_DISTANCE
+        if solution.levels and groups is not None:
+            unbounded |= solution.levels.unbounded[groups]
+        return unbounded
 
     @cached_property
     def is_determined(self) -> Bools:
         determined = is_determined(self.model, self._matrix)
+        if not self.model.fit.family.has_event:  # a price of 0 is no price, where a chance may be
+            determined &= ~self.is_unbounded
         if self._chain:
             determined &= self.model.design.encoding.is_known(self.inputs)
             for rows, sources, _ in self._chain.links:
                 determined[rows] &= determined[sources]
         return determined
 
+    def _expected(self, linear: Floats) -> Expectation:
+        return expectation(self.model, linear, self.weights, self.errors, self.exposure)
+
+    @property
+    def prediction(self) -> Floats:
+        """In units."""
+        return self.model.design.response.to_units(self.linear) * self.exposure
+
     def bounds(self) -> Floats:
         """The prediction, and the lower and upper bounds for a single case, in units."""
-        fit = self.model.fit
-        sd = fit.prediction_sd * np.sqrt(self.errors / self.weights)
-        margin = self.model.critical * (np.hypot(sd, self.std_error) if fit.has_covariance else sd)
-        ends = np.array([self.linear, self.linear - margin, self.linear + margin])
-        return self.model.design.response.to_units(ends)
+        model, fit = self.model, self.model.fit
+        if fit.family.is_normal:
+            sd = fit.prediction_sd * np.sqrt(self.errors / self.weights)
+            margin = model.critical * (np.hypot(sd, self.std_error) if fit.has_covariance else sd)
+            ends = model.design.response.to_units(
+                np.array([self.linear - margin, self.linear + margin])
+            )
+        elif fit.family.has_event:
+            ends = np.full((2, len(self.linear)), np.nan)
+        else:
+            mean, slope, variance = self._expected(self.linear)
+            with np.errstate(over="ignore", invalid="ignore"):
+                variance = variance * self.errors + (slope * self.std_error) ** 2
+            sizes = np.where(self.weights > 0, self.weights, np.nan)  # counts are whole in total
+            level = model.design.options.level
+            ends = (
+                fit.family.bounds(mean * sizes, variance * sizes**2, level, model.critical) / sizes
+            )
+        return np.array([self.prediction, *ends])
 
     def mean_bounds(self) -> Floats:
         """The average of many cases like each one, and its lower and upper bounds, in units."""
         model = self.model
         margin = model.critical * np.hypot(self.std_error, model.smearing.error * self.errors)
+        margin[self.is_unbounded] = np.nan
         ends = (self.linear + side * margin if side else self.linear for side in (0, -1, 1))
-        return np.array([expectation(model, end, self.weights, self.errors).mean for end in ends])
+        return np.array([self._expected(end).mean for end in ends])
 
     def total(self, counted: Bools) -> tuple[float, float, float]:
         """The sum of some cases, and its interval. The cases share the coefficients' errors."""
         model, fit = self.model, self.model.fit
-        counts = np.where(counted, self.weights if fit.family.counts_cases else 1.0, 0.0)
-        expected = expectation(model, self.linear, self.weights, self.errors)
-        mean, slopes, variances = (np.where(counted, counts * each, 0.0) for each in expected)
+        counts = np.where(counted, self.weights if fit.family.weights_add_up else 1.0, 0.0)
+        expected = self._expected(self.linear)
+        mean, slopes = (np.where(counted, counts * each, 0.0) for each in expected[:2])
         if self._chain:
             slopes = self._chain.carried_back(slopes)
-            onward = (slopes / np.where(expected.slope, expected.slope, np.inf)) ** 2
-            variances = np.nan_to_num(expected.variance * onward)
+            counts = np.nan_to_num(slopes / np.where(expected.slope, expected.slope, np.inf))
+        variances = np.where(counts, expected.variance, 0.0) * counts**2
         matrix = self._matrix
         if not (known := np.isfinite(self.linear)).all():  # none of which is counted
             matrix = matrix.take(np.flatnonzero(known))
-        gradient = model.solution.basis.weighted_sum(matrix, slopes[known])
+        gradient = model.solution.gradient(matrix, slopes[known])
         if fit.has_covariance:
-            shared = float(np.sum((gradient @ model.covariance.root) ** 2))
+            shared = model.std_error_of(gradient) ** 2
         else:  # errors on unseen rows already hold each case's own share of the coefficients'
             own = slopes[known] ** 2 @ self.distance[known]
             shared = fit.dispersion * max(0.0, float(gradient @ gradient - own))
-        amount, sd = float(mean.sum()), sqrt(variances.sum() + shared)
+        if model.smearing.shift:
+            shared += (model.smearing.error * slopes.sum()) ** 2
+        amount, variance = float(mean.sum()), float(variances.sum() + shared)
         if model.design.response.transform and amount > 0:
             # A positive, skewed sum: the log-normal distribution with this mean and variance.
-            spread = sqrt(log(1 + (sd / amount) ** 2))
+            spread = sqrt(log(1 + variance / amount**2))
             low, high = (exp(z * model.critical * spread - spread**2 / 2) for z in (-1, 1))
             return amount, amount * low, amount * high
-        least, most = (limit * float(counts.sum()) for limit in fit.family.limits)
-        low, high = amount - model.critical * sd, amount + model.critical * sd
-        return amount, max(low, least), min(high, most)
+        level, most = model.design.options.level, fit.family.limits[1] * float(counts.sum())
+        ends = fit.family.bounds(np.array([amount]), np.array([variance]), level, model.critical)
+        return amount, float(ends[0, 0]), min(float(ends[1, 0]), most)

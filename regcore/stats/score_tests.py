@@ -56,12 +56,12 @@ def gain_from(model: Model, extra: Matrix, rows: Ints | None = None) -> Gain:
     factorisation = factorise(base.beside(extra), residuals, weights, intercept=intercept)
     independent, scale = factorisation.independent, factorisation.centring.scale[-1]
     gains = independent.projection[independent.kept >= intercept + len(base.columns)]
-    df, spare = len(gains), extra.rows - len(independent.kept)
-    if not df:
+    df, spare = len(gains), extra.rows - len(independent.kept) - factorisation.extra_levels
+    if not df or spare < 1:
         return Gain()
     gained, left = float(gains @ gains), max(independent.remainder**2, 1e-30)
     has_dispersion = model.fit.family.has_dispersion
-    f = gained / df / (left / spare if has_dispersion else scale**2)
+    f = gained / df / (left / spare if has_dispersion else scale**2 * model.fit.dispersion)
     share = (gained - df * left / spare) / (gained + left)
     p_value = f_p_value(f, df, spare if has_dispersion else inf)
     return Gain(f, p_value, share, df, spare, left / (gained + left))

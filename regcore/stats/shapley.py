@@ -25,6 +25,11 @@ def shapley_shares(model: Model) -> Floats:
     if not kept:
         return np.zeros(len(design.terms))
     factorisation = model.fit.explained
+    total = factorisation.lengths[-1] ** 2
+    if (
+        large := design.encoding.large
+    ):  # which enters first, and leaves the rest what lies within it
+        kept.remove(design.terms.index(large.term))
     varies = factorisation.deviations > 0 if skip else factorisation.lengths > 0
     columns = factorisation.triangle[skip:, skip:] / np.where(varies, factorisation.lengths, np.inf)
     if factorisation.independent.null:
@@ -37,6 +42,12 @@ def shapley_shares(model: Model) -> Floats:
     order = sorted(kept, key=lambda i: (-len(groups[i]), design.terms[i].label))
     method = _exact if len(order) <= MOST_EXACT_TERMS else _sampled
     shares = np.zeros(len(groups))
+    if large:
+        shares[design.terms.index(large.term)] = factorisation.lengths_between[-1] ** 2 / max(
+            total, 1e-300
+        )
+    if not order:
+        return np.sign(shares)
     shares[order] = method(
         columns, [groups[i] for i in order], _needs([design.terms[i] for i in order])
     )

@@ -16,7 +16,9 @@ _FEWEST_SPARE_ROWS = 5
 def why_residuals_tell_nothing(model: Model) -> str:
     if model.solution.is_perfect:
         return "the fit is exact"
-    is_short = model.rows - len(model.design.labels) < _FEWEST_SPARE_ROWS
+    is_short = (
+        model.rows - len(model.design.labels) - model.design.matrix.group_count < _FEWEST_SPARE_ROWS
+    )
     return "there are too few rows" if is_short else ""
 
 

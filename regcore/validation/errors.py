@@ -8,9 +8,10 @@ import numpy as np
 from regcore.arrays import Floats
 from regcore.design.cases import Cases
 from regcore.design.design import Design
-from regcore.stats.goodness import auc, baseline_rmse
+from regcore.stats.goodness import baseline_rmse
 from regcore.stats.model import Model
 from regcore.stats.prediction import Predictions
+from regcore.stats.ranking import ranking_of
 
 
 class Accuracy(NamedTuple):
@@ -87,5 +88,5 @@ def accuracy(model: Model, cases: Cases) -> Accuracy:
         mape=mean(np.abs(errors / actual)) if actual.all() and not has_event else nan,
         bias=mean(errors),
         coverage=float(is_inside.mean()),
-        auc=auc(actual, predictions.linear[is_scored], weights) if has_event else nan,
+        auc=ranking_of(predictions.linear[is_scored], actual, weights).auc if has_event else nan,
     )

@@ -51,9 +51,13 @@ def missing_terms(model: Model) -> list[MissingTerm]:
     if why_residuals_tell_nothing(model):
         return []
     size = max(_SAMPLE_ROWS, 10 * len(model.design.labels))
-    rows = None
+    rows, groups = None, model.design.matrix.groups
     if model.rows > size:
-        rows = np.sort(np.random.default_rng(0).choice(model.rows, size, replace=False))
+        random = np.random.default_rng(0)
+        rows = np.sort(random.choice(model.rows, size, replace=False))
+        if groups is not None:  # whole ones, since a row alone in its group tells nothing
+            is_chosen = random.random(model.design.matrix.group_count) < size / model.rows
+            rows = np.flatnonzero(is_chosen[groups])
     affordable = max(3, int(_WORK / (min(size, model.rows) * len(model.design.labels) ** 2)))
     candidates = list(islice(_candidates(model), affordable))
     tried = [_tried(model, candidate, rows) for candidate in candidates]
@@ -61,7 +65,7 @@ def missing_terms(model: Model) -> list[MissingTerm]:
         missing
         for missing in sorted(tried, key=lambda missing: -np.nan_to_num(missing.gain.share))
         if missing.gain.p_value * len(tried) < 2 * STRONG_EVIDENCE
-        and missing.gain.share > MATERIAL_SHARE / (4 if model.fit.family.has_event else 1)
+        and missing.gain.share > MATERIAL_SHARE / (1 if model.fit.family.is_normal else 4)
     ]
     columns = [missing for missing in telling if missing.kind == "column"]
     if not all(missing.is_grouping for missing in columns):
@@ -168,6 +172,7 @@ def _main_effects(model: Model) -> list[Factor]:
     sizes = np.abs(np.nan_to_num(model.solution.coefficients * model.deviations))
     written = model.design.spec.terms or ()
     terms = [t for t in written if len(t.factors) == 1 and t.factors[0].power == 1]
+    terms = [term for term in terms if model.design.encoding.positions[term]]
     terms.sort(key=lambda term: -sizes[model.design.encoding.positions[term]].max())
     return [term.factors[0] for term in terms]
 
@@ -190,7 +195,7 @@ def _shift(model: Model, missing: MissingTerm) -> Shift | None:
     matrix = design.matrix.take(np.flatnonzero(wider.design.used[design.used]))
     intercept = design.options.intercept
     projection = factorise(
-        matrix, wider.fit.linear_predictor, wider.design.weights, intercept=intercept
+        matrix, wider.fit.linear_predictor, wider.design.sizes, intercept=intercept
     )
     alike = least_squares(projection).coefficients
     position = {label: index for index, label in enumerate(wider.design.labels)}

@@ -86,6 +86,56 @@ def logistic(folder, rows, columns, **shape):
     return _ours(frame, method="logistic"), peer
 
 
+def book(rows, columns, levels=0):
+    """Policies described by categories of 2 to 22 levels, as pandas holds them."""
+    random = np.random.default_rng(rows + columns)
+    sizes = [*np.resize([6, 22, 11, 2, 12, 8, 15, 4, 9, 20], columns), *filter(None, [levels])]
+    codes = [random.integers(0, size, rows) for size in sizes]
+    linear = sum(
+        random.normal(0, 0.25, size)[code] for size, code in zip(sizes, codes, strict=True)
+    )
+    frame = pd.DataFrame({"x": random.normal(size=rows), "Years": random.uniform(0.1, 1, rows)})
+    for at, (size, code) in enumerate(zip(sizes, codes, strict=True)):
+        frame[f"c{at}"] = pd.Categorical.from_codes(code, [f"L{n:06}" for n in range(size)])
+    return frame.assign(
+        poisson=random.poisson(frame.Years * np.exp(linear - 1.5)) * 1.0,
+        logistic=(random.logistic(linear - 1.5) > 0) * 1.0,
+        ols=linear + frame.x + random.normal(size=rows),
+    )
+
+
+def categories(folder, rows, columns, method):
+    from glum import GeneralizedLinearRegressor
+
+    frame, names = book(rows, columns), [f"c{at}" for at in range(columns)]
+    model, is_count = f"{method} = {' + '.join(names)}", method == "poisson"
+    x, y, offset = frame[names], frame[method], np.log(frame.Years) if is_count else None
+
+    def peer(*, errors):
+        family = "poisson" if is_count else "binomial"
+        regressor = GeneralizedLinearRegressor(
+            family=family, alpha=0, drop_first=True, robust=False
+        )
+        return lambda: regressor.fit(x, y, offset=offset, store_covariance_matrix=errors)
+
+    options = f"method={method}" + "; exposure=Years" * is_count
+    return lambda: regcore.fit(frame, model, options).table("coefficients"), {
+        "glum": peer(errors=False),
+        "glum with errors": peer(errors=True),
+    }
+
+
+def large_category(folder, rows, columns, levels):
+    from pyfixest import feols
+
+    frame, store = book(rows, columns, levels), f"c{columns}"
+    others = " + ".join(f"c{at}" for at in range(columns))
+    model, options = f"ols = x + {others} + {store}", f"se=cluster({store})"
+    return lambda: regcore.fit(frame, model, options).table("coefficients"), {
+        "pyfixest": lambda: feols(f"ols ~ x | {store} + {others}", frame, {"CRV1": store}).se()
+    }
+
+
 def formula(folder, rows, columns):
     frame = table(rows, columns - 1)
     cells = [list(frame.columns), *frame.to_numpy().tolist()]
@@ -182,6 +232,13 @@ CONTESTS = [
     ("Huber", huber, 100_000, 50, {}),
     ("Logistic", logistic, 100_000, 50, {}),
     ("Logistic, correlated", logistic, 400_000, 12, {"correlation": 0.9}),
+    ("Logistic, categories", categories, 500_000, 6, {"method": "logistic"}),
+    ("Logistic, categories", categories, 500_000, 10, {"method": "logistic"}),
+    ("Poisson, categories", categories, 500_000, 6, {"method": "poisson"}),
+    ("Poisson, categories", categories, 500_000, 10, {"method": "poisson"}),
+    ("A category of 2,500, clustered", large_category, 200_000, 1, {"levels": 2_500}),
+    ("A category of 10,000, clustered", large_category, 1_000_000, 2, {"levels": 10_000}),
+    ("A category of 100,000, clustered", large_category, 1_000_000, 2, {"levels": 100_000}),
     ("`LINREG_COEF`, not cached", formula, 200, 5, {}),
     ("`LINREG_COEF`, not cached", formula, 5_000, 12, {}),
     ("`by`, 1,000 stores", many_fits, 52_000, 5, {"options": "by=Store"}),

@@ -168,7 +168,7 @@ def test_the_unpacked_size_is_capped(path, monkeypatch):
 def test_too_many_model_columns_are_refused():
     columns = {"g": [f"level {n % 2_100}" for n in range(4_200)], "y": range(4_200)}
     with pytest.raises(LimitError, match="limit of 2,000"):
-        regcore.fit(columns, "y = g")
+        regcore.fit(columns, "y = g", method="ridge")
 
 
 def test_a_merged_year_belongs_to_each_row_but_a_merged_amount_does_not(tmp_path):

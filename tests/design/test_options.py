@@ -41,7 +41,7 @@ def test_text_and_keywords_mean_the_same():
     ("text", "words"),
     [
         ("methd=ridge", 'did you mean "method"'),
-        ("method=forest", "ols, ridge, lasso, elastic, robust or logistic"),
+        ("method=forest", "ols, ridge, lasso, elastic, robust, logistic, poisson"),
         ("penalty=10", "does not apply to method=ols"),
         ("method=ridge; se=hc3", "does not apply to method=ridge"),
         ("method=lasso; mix=0.3", "method=elastic"),
@@ -53,7 +53,7 @@ def test_text_and_keywords_mean_the_same():
         ("ridge", "has no value"),
         ("se=white", "hc3"),
         ("exclude=a", "row numbers"),
-        ("grid=a, b, c", "one or two"),
+        ("grid=a, b, c, d", "two or three"),
         ("encoding=klingon", "utf-8"),
     ],
 )

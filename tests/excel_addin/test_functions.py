@@ -129,7 +129,12 @@ def test_every_example_is_a_rectangle_of_plain_cells(name):
 def test_show_has_every_table(key, labels):
     data = [*sales(), [40.0, 40.0, "North", None]]
     options = "method=ridge" if key == "path" else "spend=TV; margin=0.6; grid=TV"
-    rows = f.LINREG_SHOW(key.upper(), data, None, f"{options}; labels={labels}")
+    model = None
+    if key == "relativities":
+        options, model = "method=poisson", "TV = Radio"
+    if key in ("cutoffs", "confusion", "scorecard"):
+        options, model = "method=logistic", "(TV > 50) = Radio"
+    rows = f.LINREG_SHOW(key.upper(), data, model, f"{options}; labels={labels}")
     assert len({len(row) for row in rows}) == 1
     assert not isinstance(rows[0][0], ExcelError)
     assert ("(" in str(rows[0])) or labels == "no"

@@ -145,7 +145,7 @@ def test_a_yes_no_outcome_brings_logistic_regression(analyst):
     analyst.choose(analyst.space.columns.outcome, "Balance")
     assert analyst.options == ""
     analyst.choose(analyst.space.columns.outcome, "Default")
-    assert analyst.options == "method=logistic"
+    assert analyst.options == "method=logistic; event=Yes"
 
 
 def test_undo_and_redo_cover_every_kind_of_change(shop):

@@ -38,6 +38,7 @@ def test_campaigns_to_a_forecast_and_a_pdf_in_twelve_actions(analyst, tmp_path):
     analyst.press("Remove Total spend")
     analyst.press("Add month(Month)")
     analyst.tick("Owner")
+    analyst.column_menu("Region", "Baseline", "East")
     analyst.tab("Forecast")
     analyst.choose(analyst.space.forecast.batch.source, "Sheet Plan")
     with analyst.answering(tmp_path / "plan.pdf"):
@@ -46,7 +47,9 @@ def test_campaigns_to_a_forecast_and_a_pdf_in_twelve_actions(analyst, tmp_path):
     assert analyst.actions <= 12
     assert analyst.status == "139 of 145 rows used"
     assert (tmp_path / "plan.pdf").read_bytes().startswith(b"%PDF")
-    assert _terms(analyst.model) == _terms(expected["model"])
+    assert _terms(analyst.model) == _terms(
+        expected["model"].replace("Region", "category(Region, East)")
+    )
     for row, wanted in zip(analyst.copied("Forecast"), expected["forecast"], strict=True):
         assert row["Region"] == wanted["region"]
         figures = [wanted[key] for key in ("prediction", "low", "high")]

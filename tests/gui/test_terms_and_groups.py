@@ -59,7 +59,8 @@ def test_the_column_menu_adds_a_term_and_takes_it_away(stores, column, path, ter
 def test_from_a_workbook_to_a_forecast_its_accuracy_and_a_report(stores, tmp_path):
     stores.column_menu("TV", "a period earlier")
     helped = FULL.assign(Before=earlier(FULL, "TV"))
-    oracle = smf.ols("Sales ~ Store + TV + Price + Before", helped.loc[PAST.index]).fit()
+    store = f"C(Store, Treatment('{PAST.Store.mode()[0]}'))"
+    oracle = smf.ols(f"Sales ~ {store} + TV + Price + Before", helped.loc[PAST.index]).fit()
     assert stores.options == "time=Date; series=Store"
     assert list(stores.estimates().values()) == pytest.approx(list(oracle.params))
 

@@ -50,6 +50,8 @@ REFUSED = {
 def typed_in(book, case):
     sheet = book["Calculator"]
     for label, entry in sheet.iter_rows(min_row=9, max_col=2):
+        if not label.value:  # the end of the entries
+            break
         if label.value in case:
             value = case[label.value]
             entry.value = value

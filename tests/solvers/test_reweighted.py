@@ -4,7 +4,6 @@ import statsmodels.api as sm
 from sklearn.metrics import roc_auc_score
 
 import regcore
-from regcore.solvers import reweighted
 from tests.oracles import MODEL, design_of, sales
 from tests.shared import DATA, needs_shared
 
@@ -128,7 +127,8 @@ def test_a_level_with_one_outcome_gets_no_estimate_and_spares_the_rest(rows):
 
 @pytest.mark.parametrize(("method", "model"), [("robust", MODEL), ("logistic", LOGISTIC)])
 def test_a_fit_that_did_not_converge_says_so(monkeypatch, method, model):
-    monkeypatch.setattr(reweighted, "_MOST_ITERATIONS", 2)
+    for solver in ("huber", "likelihood"):
+        monkeypatch.setattr(f"regcore.solvers.{solver}._MOST_ITERATIONS", 2)
     assert regcore.fit(with_outliers(), model, method=method).findings[0].code == "not_converged"
 
 

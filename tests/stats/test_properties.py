@@ -9,6 +9,7 @@ from regcore.results.catalogue import TABLE_KEYS
 from tests.oracles import sales
 
 METHODS = ["ols", "ridge", "lasso", "elastic", "robust", "logistic"]
+RATES = ["poisson", "negbin", "gamma", "tweedie"]
 every_case = pytest.mark.parametrize(
     ("method", "seed"), [(method, seed) for method in METHODS for seed in range(3)]
 )
@@ -116,10 +117,13 @@ def test_any_awkward_table_gives_results_or_a_plain_refusal(seed):
         "category(b)",
     ]
     drivers = " + ".join(random.choice(terms, random.integers(1, 5), replace=False))
-    method = random.choice(METHODS)
-    outcome = "y" if method == "logistic" else random.choice(["y", "y", "ln(y)", "sqrt(y)"])
+    method = random.choice(METHODS + RATES)
+    outcome = (
+        "y" if method in ("logistic", *RATES) else random.choice(["y", "y", "ln(y)", "sqrt(y)"])
+    )
     extra = ["", "intercept=no", "weights=w", "spend=a; margin=0.4", "grid=a"]
-    extra += ["se=hc3", "se=hac", "se=cluster(g)"] * (method == "ols")
+    extra += ["se=hc3", "se=hac", "se=cluster(g)"] * (method in ("ols", *RATES))
+    extra += ["exposure=w"] * 3 * (method in RATES)
     try:
         analysis = regcore.fit(data, f"{outcome} = {drivers}", random.choice(extra), method=method)
     except regcore.RegcoreError as error:
@@ -129,7 +133,7 @@ def test_any_awkward_table_gives_results_or_a_plain_refusal(seed):
         try:
             records = analysis.table(key).records()
         except regcore.RegcoreError:
-            assert key in ("payback", "path", "grid") or analysis.spec.options.se.kind != "classic"
+            assert analysis.why_not(key) or analysis.spec.options.se.kind != "classic"
         else:
             words = " ".join(v for row in records for v in row.values() if isinstance(v, str))
             assert not {"nan", "inf"} & set(

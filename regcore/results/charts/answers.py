@@ -25,7 +25,6 @@ from regcore.results.charts.effects import MOST_LINES, interval_layers
 from regcore.results.charts.fit import observed_shares
 from regcore.results.charts.residuals import column_axis, row_points
 from regcore.results.fields import level_text
-from regcore.results.forecast import is_unbounded
 from regcore.results.scale import scale_of
 from regcore.results.table import Table
 from regcore.stats.effects import Effect
@@ -57,7 +56,7 @@ def line_chart(model: Model) -> Chart | None:
 
     x, level, layers = x[cases.usable][known], level_text(design.options), list[Layer]()
     around_line = line.linear + np.outer([-1, 1], model.critical * line.std_error)
-    around_line[:, is_unbounded(line)] = np.nan
+    around_line[:, line.is_unbounded] = np.nan
     for (low, high), label, role in (
         (around_cases, f"{level} of single cases", Role.MUTED),
         (design.response.to_units(around_line), f"{level} interval of the line", Role.MODEL),
@@ -65,16 +64,16 @@ def line_chart(model: Model) -> Chart | None:
         if np.isfinite([low[known], high[known]]).all():
             layers.append(Band(x, low[known], high[known], label=label, role=role))
     if model.fit.family.has_event:
-        layers.append(observed_shares(model, values))
+        layers.append(observed_shares(model, values, design.y, design.weights))
         reading = (
             "The line is the predicted chance; the points are what happened in groups of rows."
         )
     else:
-        layers.append(row_points(model, values, design.actual))
+        layers.append(row_points(model, values, design.rates))
         reading = "Each point is a row, and the line is the model's prediction."
     layers.append(Line(x, centre[known], label="Model", role=Role.MODEL))
     axes = column_axis(column), scale_of(design.response).axis
-    return Chart(f"{design.response.name} against {name}", *axes, tuple(layers), reading)
+    return Chart(f"{design.response.title} against {name}", *axes, tuple(layers), reading)
 
 
 def drivers_chart(model: Model, drivers: Table) -> Chart | None:
@@ -90,8 +89,13 @@ def drivers_chart(model: Model, drivers: Table) -> Chart | None:
     shares = [totals[name] for name in terms]
     if (rest := len(terms) - MOST_LINES + 1) > 1:
         terms[-rest:], shares[-rest:] = [f"{rest:,} others together"], [sum(shares[-rest:])]
-    outcome = model.design.response.label
-    whole = f"the {'uncertainty about' if model.fit.family.has_event else 'variation in'} {outcome}"
+    response = model.design.response
+    is_normal = response.family.is_normal
+    whole = (
+        f"the variation in {response.label}"
+        if is_normal
+        else f"the uncertainty about {response.title}"
+    )
     return Chart(
         drivers.title,
         Axis(f"Share of {whole}", Scale.SHARE),
@@ -140,7 +144,7 @@ def forecast_chart(model: Model, cases: Cases, forecast: Table) -> Chart | None:
     for column, later in _times(design, cases):
         dates = later[known]
         is_series = 1 < len(np.unique(dates)) == rows <= 400 and not np.isnan(dates).any()
-        if is_series and model.fit.family.is_normal:
+        if is_series and not (model.fit.family.has_event or design.response.is_rate):
             history = row_points(model, column.values[design.used], design.actual)
             layers = history, Intervals(dates, *numbers, label=label, role=Role.MODEL)
             reading = "The points are the rows so far, and each line is a forecast's range."
@@ -149,12 +153,14 @@ def forecast_chart(model: Model, cases: Cases, forecast: Table) -> Chart | None:
     if not 1 < rows <= _MOST_CASES:
         return None
     names = [f"Row {number}" for number in cases.row_numbers[known]]
+    if cases.names:
+        names = cases.names.labels(cases.names.values[known]).tolist()
     for name, values in inputs.items():
         if design.columns[name].kind is Kind.TEXT and len(np.unique(values)) == rows:
             names = [cases.columns[name].label(value) for value in values]
     return Chart(
         "Forecast by row",
-        scale.axis,
+        Axis(design.response.name) if design.options.exposure else scale.axis,
         Axis("", Scale.CATEGORY, tuple(names)),
         (Intervals(np.arange(float(rows)), *numbers),),
         f"Each row's prediction, with its {level_text(model.design.options)} interval.",

@@ -7,13 +7,15 @@ import numpy as np
 
 from regcore.data.dataset import Kind
 from regcore.errors import ModelError
-from regcore.results.charts import fit, path
+from regcore.results.charts import fit, path, ranking
 from regcore.results.charts.answers import drivers_chart, forecast_chart, line_chart, payback_chart
 from regcore.results.charts.chart import Chart
 from regcore.results.charts.effects import effects_chart
+from regcore.results.charts.relativities import relativity_charts
 from regcore.results.charts.residuals import against_fitted, residual_columns, residuals_against
 from regcore.results.drivers import drivers_table
 from regcore.results.payback import payback_table, why_no_payback
+from regcore.results.pricing import is_rated
 from regcore.stats.model import Model
 
 __all__ = [
@@ -32,6 +34,9 @@ def answer_charts(model: Model) -> dict[str, Chart]:
     charts = {"line": line_chart(model)}
     if not why_no_payback(model.design):
         charts["payback"] = payback_chart(model, model.once(payback_table))
+    if is_rated(model.design):
+        charts |= {chart.title: chart for chart in relativity_charts(model)}
+        charts["lift"] = ranking.lift(model)
     charts["effects"] = None if charts["line"] else model.once(effects_chart)
     charts["drivers"] = drivers_chart(model, model.once(drivers_table))
     return {key: chart for key, chart in charts.items() if chart}
@@ -67,10 +72,11 @@ class CheckChart(NamedTuple):
 CHECK_CHARTS = {
     "fitted": CheckChart(against_fitted, lambda _: True),
     "actual": CheckChart(
-        fit.actual_against_predicted, lambda model: not model.fit.family.has_event
+        fit.actual_against_predicted,
+        lambda model: not (model.fit.family.has_event or model.design.response.is_rate),
     ),
-    "calibration": CheckChart(fit.calibration, lambda model: model.fit.family.has_event),
-    "gains": CheckChart(fit.gains, lambda model: model.fit.family.has_event),
+    "calibration": CheckChart(ranking.calibration, lambda model: model.fit.family.has_event),
+    "gains": CheckChart(ranking.gains, lambda model: model.fit.family.has_event),
     "qq": CheckChart(fit.normal_quantiles, _has_continuous_errors),
     "histogram": CheckChart(fit.histogram, _has_continuous_errors),
     "time": CheckChart(

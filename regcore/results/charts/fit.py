@@ -12,27 +12,24 @@ from regcore.results.charts.chart import (
     Line,
     Role,
     Rule,
-    Scale,
 )
 from regcore.results.charts.residuals import comparable_residuals, row_points
 from regcore.stats.model import Model
 from regcore.steps import step_near
 
 
-def _diagonal(low: float, high: float, label: str) -> Line:
+def diagonal(low: float, high: float, label: str) -> Line:
     return Line(np.array([low, high]), np.array([low, high]), label=label, role=Role.GUIDE)
 
 
 def actual_against_predicted(model: Model) -> Chart:
-    name = model.design.response.name
-    points = row_points(
-        model, model.design.response.to_units(model.fit.linear_predictor), model.design.actual
-    )
+    name, response = model.design.response.name, model.design.response
+    points = row_points(model, response.to_units(model.fit.full_predictor), model.design.actual)
     return Chart(
         "Actual against predicted",
         Axis(f"Predicted {name}"),
         Axis(f"Actual {name}"),
-        (_diagonal(points.x.min(), points.x.max(), "Perfect prediction"), points),
+        (diagonal(points.x.min(), points.x.max(), "Perfect prediction"), points),
         "Each point is a row. The closer the points lie to the line, the better the predictions.",
     )
 
@@ -49,7 +46,7 @@ def normal_quantiles(model: Model) -> Chart:
         Axis("Expected of normal errors"),
         Axis("Standardized residual"),
         (
-            _diagonal(expected[0], expected[-1], "Normal errors"),
+            diagonal(expected[0], expected[-1], "Normal errors"),
             row_points(model, expected, standardized[rows], rows),
         ),
         "Points near the line mean normal errors. Ends that curl away mean skew or outliers, "
@@ -93,51 +90,20 @@ def leverage_and_residuals(model: Model) -> Chart:
             x, y = leverage[inside], heights[inside]
             layers += [Line(x, y, label="Cook's distance 1", role=Role.ALERT)]
             layers += [Line(x, -y, role=Role.ALERT)]
-    axes = Axis("Leverage"), Axis("Standardized residual")
+    response = model.design.response
+    axes = (
+        Axis("Leverage"),
+        Axis(f"Standardized residual{f' of {response.title}' * bool(response.event)}"),
+    )
     return Chart("Influence", *axes, (*layers, points), reading)
 
 
-def observed_shares(model: Model, x: Floats) -> Intervals:
+def observed_shares(model: Model, x: Floats, y: Floats, weights: Floats | None) -> Intervals:
     """The share of yes in groups of rows along x, with Wilson's interval."""
-    groups = groups_along(
-        x, model.design.weights, min(max(model.rows // 25, 3), 10 + len(x) // 500, 20)
-    )
-    sizes, shares, z = groups.sums(), groups.means(model.design.y), model.critical
+    groups = groups_along(x, weights, min(max(model.rows // 25, 3), 10 + len(x) // 500, 20))
+    sizes, shares, z = groups.sums(), groups.means(y), model.critical
     middle = (shares + z**2 / (2 * sizes)) / (1 + z**2 / sizes)
     margin = z * np.sqrt(np.abs(shares * (1 - shares)) / sizes + (z / sizes / 2) ** 2)
     margin /= 1 + z**2 / sizes
     label = "Actual share in a group of rows"
     return Intervals(groups.means(x), shares, middle - margin, middle + margin, label=label)
-
-
-def calibration(model: Model) -> Chart:
-    observed = observed_shares(model, model.fit.fitted)
-    return Chart(
-        "Actual against predicted chance",
-        Axis("Predicted chance", Scale.SHARE),
-        Axis(f'Share that are "{model.design.response.event}"', Scale.SHARE),
-        (_diagonal(0.0, observed.positions.max(), "Perfect prediction"), observed),
-        "Rows are grouped by their predicted chance. Where the intervals cross the line, the "
-        "chances can be taken at face value.",
-    )
-
-
-def gains(model: Model) -> Chart:
-    order = np.argsort(-model.fit.linear_predictor)
-    weights = np.broadcast_to(model.fit.weights, model.rows)[order]
-    # Rows with the same prediction cannot be ranked, so they enter together.
-    ends = np.flatnonzero(np.diff(model.fit.linear_predictor[order], append=-np.inf) < -1e-12)
-    ends = ends[np.unique(np.linspace(0, len(ends) - 1, 300).astype(np.intp))]
-    picked, found = (
-        np.concatenate([[0.0], np.cumsum(amounts)[ends] / amounts.sum()])
-        for amounts in (weights, weights * model.design.y[order])
-    )
-    event = model.design.response.event
-    return Chart(
-        "How well the model ranks cases",
-        Axis("Share of rows, from the highest predicted chance down", Scale.SHARE),
-        Axis(f'Share of "{event}" found', Scale.SHARE),
-        (_diagonal(0.0, 1.0, "Guessing"), Line(picked, found, label="The model", role=Role.MODEL)),
-        f"The fifth of the rows with the highest chances holds {np.interp(0.2, picked, found):.0%} "
-        f'of those that are "{event}". The faster the curve rises, the better.',
-    )

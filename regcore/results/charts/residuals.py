@@ -4,7 +4,7 @@ from math import sqrt
 
 import numpy as np
 
-from regcore.arrays import Bools, Floats, Ints
+from regcore.arrays import Bools, Floats, Ints, places_among
 from regcore.data.dataset import Column, Kind
 from regcore.errors import ModelError
 from regcore.results.charts.bins import Groups, groups_along
@@ -20,6 +20,7 @@ from regcore.results.charts.chart import (
     Rule,
     Scale,
 )
+from regcore.results.scale import scale_of
 from regcore.stats.model import Model
 from regcore.stats.unusual_rows import outliers, swaying_rows
 
@@ -61,11 +62,11 @@ def column_axis(column: Column) -> Axis:
 
 
 def against_fitted(model: Model) -> Chart:
-    if model.fit.family.has_event:
-        axis = Axis("Predicted chance", Scale.SHARE)
-        return _binned(
-            model, "Residuals against predicted chance", axis, model.fit.fitted, EVERY_ROW
-        )
+    if not model.fit.family.is_normal:
+        response = model.design.response
+        what, axis = "chance" if response.event else response.name, scale_of(response).axis
+        rates = response.to_units(model.fit.linear_predictor)
+        return _binned(model, f"Residuals against predicted {what}", axis, rates, EVERY_ROW)
     return _scattered(
         model,
         "Residuals against fitted values",
@@ -102,7 +103,7 @@ def residuals_against(model: Model, header: str) -> Chart:
     if is_grouped or column.kind in (Kind.TEXT, Kind.FLAG):
         return _by_group(model, column, values)
     title, axis = f"Residuals against {column.name}", column_axis(column)
-    if model.fit.family.has_event:
+    if not model.fit.family.is_normal:
         return _binned(model, title, axis, values[rows], rows)
     reading = f"Look for an even band around 0. A slope or a curve is an effect of {column.name} "
     reading += "that the model misses."
@@ -130,13 +131,22 @@ def _scattered(model: Model, title: str, axis: Axis, x: Floats, rows: Rows, read
 
 def _binned_errors(model: Model, groups: Groups, rows: Rows) -> tuple[Floats, Floats]:
     """Each group's average residual, and how far from 0 chance alone could put it."""
-    variances = model.fit.family.variance(model.fit.fitted[rows])
-    margins = model.critical * np.sqrt(groups.sums(variances)) / groups.sums()
-    return groups.means(model.fit.residuals[rows]), margins
+    fit, exposure = model.fit, model.design.exposure
+    variances = np.broadcast_to(fit.variances * fit.weights, fit.rows)[rows]
+    sizes = groups.sums(None if exposure is None else exposure[rows])
+    margins = model.critical * np.sqrt(groups.sums(variances)) / sizes
+    return groups.sums(fit.residuals[rows]) / sizes, margins
+
+
+def _binned_axis(model: Model) -> Axis:
+    response = model.design.response
+    if response.event:
+        return Axis(f"Actual less predicted share of {response.title}", Scale.SHARE)
+    return Axis(f"Actual less predicted {response.name}{response.per}")
 
 
 def _binned(model: Model, title: str, axis: Axis, x: Floats, rows: Rows) -> Chart:
-    """A yes/no outcome's own residuals form two stripes, whatever the fit."""
+    """The residuals of a yes/no outcome, or of counts, form stripes whatever the fit."""
     groups = groups_along(x, _weights(model, rows), min(max(2, round(sqrt(len(x)) / 2)), 40))
     centres = groups.means(x)
     averages, margins = _binned_errors(model, groups, rows)
@@ -149,18 +159,19 @@ def _binned(model: Model, title: str, axis: Axis, x: Floats, rows: Rows) -> Char
         "Each point averages a group of similar rows. Nearly all should lie inside the band; a "
         "run outside it means that a term is missing."
     )
-    return Chart(title, axis, Axis("Actual less predicted share", Scale.SHARE), layers, reading)
+    return Chart(title, axis, _binned_axis(model), layers, reading)
 
 
 def _by_group(model: Model, column: Column, values: Floats) -> Chart:
     codes, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    kept = np.sort(codes[np.argsort(-counts, kind="stable")[:_MOST_GROUPS]])
+    largest = codes[np.argsort(-counts, kind="stable")[:_MOST_GROUPS]]
+    kept = np.array(column.in_order(largest))
     rows = np.flatnonzero(np.isin(values, kept))
-    index, places = np.searchsorted(kept, values[rows]), np.arange(float(len(kept)))
-    if model.fit.family.has_event:
+    index, places = places_among(values[rows], kept), np.arange(float(len(kept)))
+    if not model.fit.family.is_normal:
         averages, margins = _binned_errors(model, Groups(index, _weights(model, rows)), rows)
         layers: list[Layer] = [Intervals(places, averages, averages - margins, averages + margins)]
-        residual_axis = Axis("Actual less predicted share", Scale.SHARE)
+        residual_axis = _binned_axis(model)
         reading = "Each group's interval should cross 0. If not, the model misjudges that group."
     else:
         residuals, residual_axis = comparable_residuals(model)

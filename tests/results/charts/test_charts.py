@@ -13,6 +13,7 @@ from statsmodels.stats.proportion import proportion_confint
 import regcore
 from regcore.results.charts import catalogue
 from regcore.results.charts.chart import Band, Bars, Intervals, Line, Points, Role, Rule, Scale
+from regcore.validation.unseen import unseen
 from tests.reports.tables import MODELS, shop
 
 SHOP = shop(400).assign(Yes=lambda frame: 1 * (frame.Bought == "yes"))
@@ -249,17 +250,20 @@ def test_logistic_charts_average_groups_of_rows():
     model = "Yes = Ads + Price", "method=logistic"
     frame = SHOP.assign(p=smf.logit("Yes ~ Ads + Price", SHOP).fit(disp=0).predict())
     tenths = frame.groupby(pd.qcut(frame.p, 10), observed=True)
+    held = regcore.fit(SHOP, *model).model.once(unseen)  # which the credit tests check
+    scored = SHOP.iloc[held.rows].assign(p=held.predicted)
+    groups = scored.groupby(pd.qcut(scored.p, 10), observed=True)
     [observed] = layers(check("calibration", *model), Intervals)
-    assert observed.positions == pytest.approx(tenths.p.mean().to_numpy())
-    assert observed.centres == pytest.approx(tenths.Yes.mean().to_numpy())
-    wilson = proportion_confint(tenths.Yes.sum(), tenths.size(), method="wilson")
+    assert observed.positions == pytest.approx(groups.p.mean().to_numpy())
+    assert observed.centres == pytest.approx(groups.Yes.mean().to_numpy())
+    wilson = proportion_confint(groups.Yes.sum(), groups.size(), method="wilson")
     assert np.array([observed.low, observed.high]) == pytest.approx(np.array(wilson))
 
     [binned] = layers(check("fitted", *model), Points)
     assert binned.y == pytest.approx((tenths.Yes.mean() - tenths.p.mean()).to_numpy())
 
     _, curve = layers(check("gains", *model), Line)
-    found = frame.nlargest(80, "p").Yes.sum() / frame.Yes.sum()
+    found = scored.nlargest(80, "p").Yes.sum() / frame.Yes.sum()
     assert np.interp(0.2, curve.x, curve.y) == pytest.approx(found, abs=0.005)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
+import numpy as np
 from openpyxl import Workbook
 from openpyxl.worksheet.datavalidation import DataValidation
 
@@ -11,15 +12,17 @@ from regcore.design.cases import cases_from_inputs
 from regcore.design.design import Design
 from regcore.reports.excel import cells
 from regcore.reports.excel.calculator.drivers import Drivers
-from regcore.reports.excel.calculator.pieces import pieces_of
 from regcore.reports.excel.calculator.prediction import Prediction, write_prediction
+from regcore.reports.excel.calculator.rating import write_rating
 from regcore.reports.excel.calculator.steps import WORKINGS, Steps
 from regcore.reports.excel.cells import Formula, Value, format_like, reference
 from regcore.reports.excel.page import Entry, Page
 from regcore.results.fields import level_text
 from regcore.results.forecast import forecast_notes
+from regcore.results.pricing import is_rated
 from regcore.results.scale import scale_of
 from regcore.stats.model import Model
+from regcore.stats.pieces import pieces_of
 from regcore.stats.typical import typical_values
 from regcore.terms.expression import Input
 from regcore.wording import listing, rounded, text_width
@@ -41,7 +44,7 @@ def _write_calculator(book: Workbook, steps: Steps, sheet: str, group: str, mode
     )
     longest = max(text_width(each.name) for each in inputs)
     page = Page(book, sheet, [min(max(longest + 3, 24), 40), 22, 38, 20])
-    page.paragraph(f"{design.response.name} calculator{group and f' for {group}'}", cells.TITLE)
+    page.paragraph(f"{design.response.title} calculator{group and f' for {group}'}", cells.TITLE)
     page.paragraph(
         "Change the yellow cells; no add-in or macro is needed. If there is no result, choose "
         "Enable Editing.",
@@ -58,12 +61,14 @@ def _write_calculator(book: Workbook, steps: Steps, sheet: str, group: str, mode
     )
     steps.heading(f"Entries of {sheet}")
     entries = {each: reference(page.sheet, row, 2) for row, each in enumerate(inputs, page.row)}
-    pieces = pieces_of(model)
+    pieces = model.once(pieces_of)
     drivers = Drivers(steps, design, entries, pieces.centres)
     for each in inputs:
         _write_entry(page, design, each, drivers, typical[each.name])
     weight = _weight(page, model, drivers)
-    prediction = write_prediction(steps, model, pieces, drivers, weight)
+    exposure = _exposure(page, design)
+    price = write_rating(page, model, drivers, exposure) if is_rated(design) else ""
+    prediction = write_prediction(steps, model, pieces, drivers, weight, price)
     page.gap()
     for note in filter(None, _notes(model, prediction)):
         page.paragraph(note, cells.NOTE)
@@ -107,6 +112,15 @@ def _weight(page: Page, model: Model, drivers: Drivers) -> str:
     return reference(page.sheet, page.row - 1, 2)
 
 
+def _exposure(page: Page, design: Design) -> str:
+    if not (name := design.options.exposure):
+        return ""
+    _restrict(page, "custom", f"N(B{page.row})>0", "Type a number above 0.")
+    hint = "the exposure; 1 gives the rate"
+    page.line((name, cells.TEXT), (1.0, cells.ENTRY), (hint, cells.DETAIL), (None, cells.STATUS))
+    return reference(page.sheet, page.row - 1, 2)
+
+
 def _restrict(page: Page, kind: Literal["list", "custom"], formula: str, message: str) -> None:
     """Limits what can be typed in the entry that is written next."""
     rule = DataValidation(kind, formula, showErrorMessage=True, error=message, allow_blank=True)
@@ -118,6 +132,9 @@ def _write_results(page: Page, model: Model, prediction: Prediction) -> None:
     response, level = model.design.response, level_text(model.design.options)
     scale, spread = scale_of(response), float(model.design.actual.std())
     what, number_format = "the prediction", format_like(rounded(spread), thousands=True)
+    if is_rated(model.design):
+        typical = float(np.median(response.to_units(model.fit.linear_predictor)))
+        number_format = format_like(rounded(typical, 5), thousands=True)
     if response.event:
         what, number_format = scale.predicted, "0.0%"
     meaning = f"{level} of such cases fall from low to high"
@@ -125,10 +142,11 @@ def _write_results(page: Page, model: Model, prediction: Prediction) -> None:
         meaning = f"low to high is the {level} interval of {what}"
     if prediction.why_no_interval:
         meaning = "there is no interval; see below"
+    kind = "" if response.family.is_normal else "mean_"
     for key, label, style, detail in (
-        ("prediction", response.name, cells.FIGURE, what),
-        (scale.bounds[0], "Low", cells.BOUND, meaning),
-        (scale.bounds[1], "High", cells.BOUND, ""),
+        ("prediction", response.title, cells.FIGURE, what),
+        (f"{kind}low", "Low", cells.BOUND, meaning),
+        (f"{kind}high", "High", cells.BOUND, ""),
     ):
         cell = prediction.cells.get(key)
         result: Entry = (Formula(f'IFERROR({cell},"")') if cell else None, style, number_format)

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
-
 from regcore.data.dataset import Kind
 from regcore.design.design import Design
 from regcore.design.encoding import Part
 from regcore.design.frame import blank_flag
 from regcore.reports.excel.calculator.steps import Steps
+from regcore.stats.tariff import Rating
 from regcore.terms.expression import Input
 from regcore.terms.variables import Variable
 
@@ -48,6 +47,22 @@ class Drivers:
             return f"({cell}={self._design.encoding.levels[variable].index(code) + 1})"
         return cell if power == 1 else f"{cell}^{power}"
 
+    def place(self, variable: Variable) -> str:
+        """Among the encoding's levels, from 1."""
+        return self._ready[variable]
+
+    def line(self, rating: Rating) -> str:
+        """Which of the rating's applies, from 1."""
+        line = "0"
+        for variable, codes in rating.levels.items():
+            listed = self._steps.listing(f"{variable.label}: rated", codes)
+            line = f"({line})*{len(codes)}+MATCH({self._value(variable)},{listed},0)-1"
+        return self._steps.formula(f"{rating.name}: which line", f"{line}+1")
+
+    def multiple(self, rating: Rating) -> str:
+        counts = (f"({self._ready[c.variable]}/{c.step!r})^{c.power}" for c in rating.counts)
+        return "*".join(counts)
+
     def status(self, name: str) -> str:
         """A formula that says what is wrong with an entry, if anything."""
         value, said = self.values[name], '""'
@@ -67,7 +82,7 @@ class Drivers:
         steps, design, name = self._steps, self._design, each.name
         column, value = design.columns[name], f"IF(ISNUMBER({entry}),{entry},NA())"
         if column.kind is Kind.FLAG or design.is_listed(name):
-            choices = np.unique(design.inputs[name]).tolist()
+            choices = column.in_order(design.inputs[name])
             is_number = column.kind is Kind.NUMBER
             listed = steps.listing(name, choices if is_number else [*map(column.label, choices)])
             self.choices[name] = Choices(choices, listed)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from regcore.reports.excel.calculator.drivers import Drivers
-from regcore.reports.excel.calculator.pieces import Piece, Pieces
 from regcore.reports.excel.calculator.steps import Steps
 from regcore.results.forecast import UNDETERMINED
 from regcore.results.reasons import why_no_tests
+from regcore.stats.estimates import level_effects
 from regcore.stats.model import Model
+from regcore.stats.pieces import Piece, Pieces
 from regcore.wording import as_typed
 
 MOST_PIECES = 400  # for an interval, which takes half their square in cells
@@ -22,15 +23,20 @@ class Prediction(NamedTuple):
 
 
 def write_prediction(
-    steps: Steps, model: Model, pieces: Pieces, drivers: Drivers, weight: str
+    steps: Steps, model: Model, pieces: Pieces, drivers: Drivers, weight: str, price: str
 ) -> Prediction:
-    """`weight` is the address of the case's weight, if the model has weights."""
+    """`weight` and `price` are the addresses of the case's weight and its rated price, if any."""
+    level = ""
+    if (large := model.design.encoding.large) and not price:
+        effects = steps.listing(
+            f"{large.variable.label}: effects", model.once(level_effects).tolist()
+        )
+        found = f"INDEX({effects},{drivers.place(large.variable)})"
+        level = "+" + steps.formula(large.variable.label, f"IF(ISNUMBER({found}),{found},NA())")
     steps.heading("Pieces of the model")
     for piece in pieces.pieces:
         steps.formula(_label(piece, pieces), "*".join(["1", *map(drivers.part, piece)]))
-    effects = pieces.to_coordinates @ model.solution.position
-    effects[0] += model.solution.y_centre
-    total = steps.sums("Effect", effects[:, None])
+    total = "" if price else steps.sums("Effect", pieces.effects[:, None])
     is_determined = _is_determined(steps, model, pieces)
     errors, why_not = "", _why_no_interval(model, pieces)
     if not why_not and model.fit.has_covariance:
@@ -39,7 +45,7 @@ def write_prediction(
         errors = steps.sums("Uncertainty", np.linalg.qr(root.T).R.T)
 
     steps.heading("Result")
-    fitted = steps.formula("Fitted value", total)
+    fitted = steps.formula("Fitted value", f"LN({price})" if price else total + level)
     is_entered = steps.formula("Every entry can be used", f"ISNUMBER({fitted})")
     is_known = steps.formula("The fitted rows determine it", is_determined)
     ends = {"prediction": fitted} | (
@@ -80,6 +86,8 @@ def _is_determined(steps: Steps, model: Model, pieces: Pieces) -> str:
 
 
 def _why_no_interval(model: Model, pieces: Pieces) -> str:
+    if large := model.design.encoding.large:
+        return f"With this many levels of {large.variable.label}, only Regcore gives an interval."
     if not model.fit.has_covariance:
         is_known = np.isfinite(model.fit.prediction_sd)
         return "" if is_known else "There is no interval, as the error on new rows is unknown."

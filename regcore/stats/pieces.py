@@ -12,7 +12,7 @@ from math import comb, floor, log10, prod
 
 import numpy as np
 
-from regcore.arrays import Floats, deviation
+from regcore.arrays import Floats, deviation, is_switch
 from regcore.design.encoding import Part
 from regcore.solvers import doubled
 from regcore.solvers.doubled import Doubled
@@ -30,6 +30,7 @@ class Pieces:
     pieces: tuple[Piece, ...]  # the constant first
     to_blocks: Floats  # [piece, row of the solver's centred blocks]
     to_coordinates: Floats  # [piece, coordinate of the fit's basis]
+    effects: Floats  # of each piece, on the linear predictor
 
 
 def pieces_of(model: Model) -> Pieces:
@@ -46,7 +47,7 @@ def pieces_of(model: Model) -> Pieces:
         amounts[CONSTANT] -= Fraction(centre)
         sums.append({piece: amount * Fraction(scale) for piece, amount in amounts.items()})
 
-    places = {piece: place for place, piece in enumerate(dict.fromkeys(chain(*sums)))}
+    places = {piece: place for place, piece in enumerate(dict.fromkeys(chain([CONSTANT], *sums)))}
     high, low = np.zeros((2, len(places), len(sums)))
     for row, amounts in enumerate(sums):
         for piece, amount in amounts.items():
@@ -54,11 +55,15 @@ def pieces_of(model: Model) -> Pieces:
             low[places[piece], row] = float(amount - Fraction(nearest))
     transform = doubled.matmul(Doubled(high, low), Doubled.of(basis.transform)).high
     corrected = transform if basis.correction is None else transform @ basis.correction
-    return Pieces(centres, tuple(places), high, corrected)
+    effects = corrected @ model.solution.position
+    effects[0] += model.solution.y_centre
+    return Pieces(centres, tuple(places), high, corrected, effects)
 
 
 def _round_centre(values: Floats) -> float:
     """A number near the mean, short enough for a cell to hold exactly."""
+    if is_switch(values):
+        return 0.0
     mean, spread = float(values.mean()), deviation(values)
     centre = round(mean, 1 - floor(log10(spread))) if spread else mean
     return float(f"{centre:.15g}")

@@ -1,0 +1,211 @@
+"""Findings that the outcome is of a kind that another method, or an exposure, is made for."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from regcore.arrays import Floats
+from regcore.data.dataset import Column, Kind
+from regcore.design.build import build_design
+from regcore.design.choices import with_choices
+from regcore.design.design import Design
+from regcore.design.own_cases import future_cases
+from regcore.errors import RegcoreError
+from regcore.findings import Finding, Remedy, Severity
+from regcore.methods import Method
+from regcore.methods.logistic import Logistic
+from regcore.methods.rates import Gamma, Poisson, Tweedie, are_counts, rate_method_for
+from regcore.results.forecast import grid_cases, why_no_grid
+from regcore.stats.goodness import balance
+from regcore.stats.model import Model, fit_model
+from regcore.stats.prediction import Predictions
+from regcore.terms.expression import quote
+from regcore.wording import about, count, percent
+
+_BALANCED, _UNBALANCED = 0.02, 0.05  # gaps between the predicted total and the actual one
+_EVER_MORE_BALANCED: tuple[Method, ...] = (Gamma, Tweedie, Poisson)
+_SAYS_EXPOSURE = re.compile(
+    r"exposure|\bexpos?\b|(policy|person|vehicle|car).?years|at.risk|holders", re.IGNORECASE
+)
+_SAYS_RATE = re.compile(
+    r"(\b|_)(rate|ratio|per|freq\w*|pure.?prem\w*|(loss|burning).?cost)(\b|_)|[%/]", re.IGNORECASE
+)
+
+
+def _switching(design: Design, method: Method, option: str = "", without: str = "") -> Remedy:
+    """With the event and the baselines written out. `without` is a column to drop as a driver."""
+    terms = tuple(term for term in design.spec.terms or () if without not in term.columns)
+    options = design.options.updated(given := f"method={method.key}{option and '; '}{option}")
+    spec = with_choices(replace(design.spec, terms=terms, options=options), design.dataset)
+    if spec.options.event != options.event:
+        given += f"; event={spec.options.text_of('event')}"
+    text = "" if spec.terms == design.spec.terms else spec.model_text
+    return Remedy(f"Use {method.name} regression", text, given)
+
+
+def is_plain_amount(model: Model) -> bool:
+    """Whether an outcome that is never negative is fitted with a straight line."""
+    response = model.design.response
+    return not (response.link.is_curved or response.event or model.design.y.min() < 0)
+
+
+def multiplying(model: Model) -> Remedy | None:
+    """To a method whose drivers multiply. Each is tried, and must keep the total."""
+    design, found = model.design, model.once(_exposure_beside)
+    if not (found or is_plain_amount(model)):
+        return None
+    suited: Method = Gamma if design.y.min() > 0 else rate_method_for(design.y * model.fit.weights)
+    option = name = ""
+    if found:
+        suited, name = found.method, found.column.name
+        option = f"{'weights' if found.is_rate else 'exposure'}={quote(name)}"
+    for method in _EVER_MORE_BALANCED[_EVER_MORE_BALANCED.index(suited) :]:
+        with suppress(RegcoreError):
+            remedy = _switching(design, method, option, without=name)
+            tried = fit_model(build_design(design.dataset, design.spec.applying(remedy)))
+            is_sound = tried.solution.converged and tried.fit.df_residual > 0
+            if is_sound and abs(balance(tried) - 1) < _BALANCED:
+                return remedy
+    return None
+
+
+def is_skewed(model: Model) -> bool:
+    """Judged by the bulk of the errors, so that a few typing mistakes do not count."""
+    if not is_plain_amount(model) or model.rows < 40:
+        return False
+    low, middle, high = np.quantile(model.fit.residuals, [0.05, 0.5, 0.95])
+    return bool(high - middle > 1.5 * (middle - low) > 0)
+
+
+def family_advice(model: Model) -> list[Finding]:
+    if model.design.response.event:
+        return list(_about_the_event(model))
+    return [*filter(None, (find(model) for find in (_not_a_line, _exposure_unused, _unbalanced)))]
+
+
+def _about_the_event(model: Model) -> Iterator[Finding]:
+    design, response = model.design, model.design.response
+    if not model.fit.family.has_event:
+        message = (
+            f'"{response.name}" is a yes/no outcome. A straight line can predict chances '
+            "below 0 or above 1; logistic regression is made for this."
+        )
+        yield Finding(
+            "yes_no_outcome", Severity.WARNING, message, remedy=_switching(design, Logistic)
+        )
+    elif response.named_event and not design.options.event and model.fit.mean(design.y) > 0.5:
+        rarer = design.columns[response.name].label(response.codes[0][0])
+        message = f'The model is of "{response.event}", the commoner value, and not of "{rarer}".'
+        remedy = Remedy(f'Model "{rarer}"', options=f"event={quote(rarer)}")
+        severity = Severity.WARNING if design.options.costs else Severity.NOTE
+        yield Finding("common_event", severity, message, remedy=remedy)
+
+
+def _not_a_line(model: Model) -> Finding | None:
+    if not is_plain_amount(model) or model.solution.is_perfect:
+        return None
+    y, name = model.design.y, model.design.response.name
+    predictions = _predictions(model)
+    if negative := np.count_nonzero(predictions < -1e-6 * y.max()):
+        code = "negative_predictions"
+        message = (
+            f"{name} is never negative, yet its prediction is in {negative:,} of "
+            f"{count(len(predictions), 'case')}, down to {about(np.nanmin(predictions))}."
+        )
+    elif (zeros := float(np.mean(y == 0))) >= 0.1 and np.mean(
+        (y - y.mean()) ** 3
+    ) > y.std() ** 3 / 2:
+        is_count = are_counts(y)
+        code = "count_outcome" if is_count else "many_zeros"
+        message = (
+            f"{name} is {'a count, and ' * is_count}0 in {percent(zeros)} of the rows, so a "
+            "straight line gives wrong intervals, and can predict less than 0."
+        )
+    else:
+        return None
+    remedy = model.once(multiplying)
+    if remedy:
+        message += " With drivers that multiply, that cannot happen."
+    return Finding(code, Severity.WARNING, message, remedy=remedy)
+
+
+def _predictions(model: Model) -> Floats:
+    """Of the fitted rows, those that wait for an outcome, and any grid."""
+    design = model.design
+    asked = [future_cases(design), *([] if why_no_grid(design) else [grid_cases(design)])]
+    others = (Predictions(model, cases) for cases in asked if cases.usable.any())
+    return np.concatenate([model.fit.fitted, *(p.prediction[p.is_determined] for p in others)])
+
+
+class _Exposure(NamedTuple):
+    column: Column
+    is_rate: bool  # or else the outcome is a total over it
+    method: Method
+
+
+def _exposure_beside(model: Model) -> _Exposure | None:
+    """One that the fit does not allow for."""
+    design, response, y = model.design, model.design.response, model.design.y
+    if response.is_rate or response.event or response.transform or y.min() < 0:
+        return None
+    column, weights = (
+        next(filter(partial(_is_exposure, design), design.known_columns), None),
+        design.options.weights,
+    )
+    if not column or weights not in ("", column.name) or design.spec.drivers == (column.name,):
+        return None
+    sizes = np.nan_to_num(column.values[design.positions])
+    is_rate = bool(weights or _SAYS_RATE.search(response.name) or _makes_whole(y, sizes))
+    method = rate_method_for(y * sizes if is_rate else y)
+    # An amount that is never 0 may be the size of a claim, which no exposure changes.
+    return _Exposure(column, is_rate, method) if is_rate or method.family.takes_zero else None
+
+
+def _exposure_unused(model: Model) -> Finding | None:
+    if not (found := model.once(_exposure_beside)):
+        return None
+    name, exposure = model.design.response.name, found.column.name
+    message = (
+        f'{name} seems to be a rate, beside its exposure "{exposure}". Each row should count by '
+        "that, in the fit and in any total."
+        if found.is_rate
+        else f'"{exposure}" seems to be the exposure that {name} is a total over. The model '
+        "should then be of the rate for each 1 of it."
+    )
+    cells = model.design.dataset.whole_column(found.column)
+    return Finding("exposure_unused", Severity.WARNING, message, cells, model.once(multiplying))
+
+
+def _is_exposure(design: Design, column: Column) -> bool:
+    if column.kind is not Kind.NUMBER or column.name == design.response.name:
+        return False
+    sample = slice(None, None, len(design.y) // 2_000 | 1)
+    sizes = column.values[design.positions[sample]]
+    if not (np.fmin.reduce(sizes) >= 0 and len(np.unique(sizes)) > 3):
+        return False
+    return bool(_SAYS_EXPOSURE.search(column.name)) or _makes_whole(design.y[sample], sizes)
+
+
+def _makes_whole(rates: Floats, sizes: Floats) -> bool:
+    """Whether rates that need many decimals are counts over these sizes."""
+    is_fine = np.abs(rates * 1e3 - np.rint(rates * 1e3)) > 1e-3
+    counts = (rates * sizes)[is_fine]
+    is_whole = np.abs(counts - np.rint(counts)) < 1e-4 * np.minimum(counts, 50)
+    return len(counts) >= 10 and bool(is_whole.all())
+
+
+def _unbalanced(model: Model) -> Finding | None:
+    design = model.design
+    if model.fit.family.is_normal or not abs(gap := balance(model) - 1) > _UNBALANCED:
+        return None
+    message = (
+        f"The predictions add up to {percent(abs(gap))} {'more' if gap > 0 else 'less'} than the "
+        f"actual {design.response.name}. A Poisson fit has the same form, and balances."
+    )
+    remedy = _switching(design, Poisson) if design.options.intercept else None
+    return Finding("unbalanced", Severity.WARNING, message, remedy=remedy)

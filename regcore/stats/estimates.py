@@ -1,0 +1,65 @@
+"""Every coefficient, with those of a category that is too large for the matrix among them."""
+
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+
+from regcore.arrays import Array, Floats
+from regcore.stats.model import Model
+
+
+class Estimates(NamedTuple):
+    labels: Array
+    values: Floats
+
+
+def with_levels(model: Model, of_matrix: Array, of_levels: Array | float | str) -> Array:
+    """A figure for each coefficient of the matrix, and for each level but the baseline."""
+    if not (large := model.design.encoding.large):
+        return of_matrix
+    levels = np.broadcast_to(np.asarray(of_levels, of_matrix.dtype), len(large.levels) - 1)
+    return np.concatenate([of_matrix[: large.place], levels, of_matrix[large.place :]])
+
+
+def every_estimate(model: Model) -> Estimates:
+    labels, large = np.array(model.design.labels, object), model.design.encoding.large
+    if not large:
+        return Estimates(labels, model.solution.coefficients)
+    name, name_of = large.variable.label, large.variable.rule.name_of
+    names = np.array([f"{name}: {name_of(code)}" for code in large.levels[1:]], object)
+    values = with_levels(model, model.solution.coefficients, model.once(level_effects)[1:])
+    return Estimates(with_levels(model, labels, names), values)
+
+
+def level_effects(model: Model) -> Floats:
+    """Of each level of the large category, against the first."""
+    solution, basis = model.solution, model.solution.basis
+    assert solution.levels
+    assert basis.centring.shifts is not None
+    slopes = basis.merged @ solution.position
+    effects: Floats = solution.levels.shifts - basis.centring.shifts @ slopes
+    effects[solution.levels.unbounded] = nan
+    return effects
+
+
+def level_errors(model: Model) -> Floats:
+    """Likewise. Only classic errors have them: a level's own rows cannot tell their own error."""
+    solution, basis = model.solution, model.solution.basis
+    assert solution.levels
+    assert basis.centring.shifts is not None
+    if not model.covariance.is_classic:
+        return np.full(len(solution.levels.shifts), nan)
+    gradients, own = (
+        basis.centring.shifts @ basis.merged,
+        1 / np.maximum(solution.levels.weights, 1e-300),
+    )
+    errors: Floats = model.fit.sigma * np.sqrt(own + own[0] + np.vecdot(gradients, gradients))
+    errors[solution.levels.unbounded] = nan
+    return errors
+
+
+def std_errors(model: Model) -> Floats:
+    if not model.solution.levels:
+        return model.std_errors
+    return with_levels(model, model.std_errors, model.once(level_errors)[1:])
