@@ -127,7 +127,9 @@ class GridControls(Card):
             Choice(f"{place} driver of the table", self._choose)
             for place in ("First", "Second", "Third")
         ]
-        super().__init__(label("Table of predictions", "heading"), row(label("by"), *self._choices))
+        super().__init__(
+            label("Table of predictions", "heading"), row(label("by"), *self._choices, None)
+        )
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:

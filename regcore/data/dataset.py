@@ -93,6 +93,12 @@ class Column:
 
     def labels(self, values: Floats) -> Array:
         """Empty for a missing value."""
+        if self.kind is Kind.TEXT:
+            codes = np.nan_to_num(values, nan=-1).astype(np.intp)
+            named: Array = np.array([*self.levels, ""], object).take(codes)
+            return named
+        if self.kind is Kind.NUMBER and (np.abs(values) < 1e15).all() and not (values % 1).any():
+            return np.array([*map(str, values.astype(np.int64).tolist())], object)
         distinct, index = np.unique(values, return_inverse=True)
         texts = ["" if np.isnan(value) else self.label(value) for value in distinct.tolist()]
         labels: Array = np.array(texts, object)[index]

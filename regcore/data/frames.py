@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from regcore import limits
-from regcore.arrays import Array
+from regcore.arrays import Array, Ints
 from regcore.data import dates
 from regcore.data.addresses import Area
 from regcore.data.columns import Cells, with_unformatted_dates
@@ -16,6 +16,7 @@ from regcore.data.columns.missing_codes import may_be_code
 from regcore.data.dataset import Column, Dataset, Kind, Origin, column_names
 from regcore.data.grid import BOOL, DATE, NUMBER, Grid, Texts, encode_cells, mark_non_finite
 from regcore.data.options import ReadOptions
+from regcore.data.plain_labels import plain_levels
 from regcore.data.tables import read_cells
 from regcore.errors import SourceError
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 type Frame = "pd.DataFrame | Mapping[Any, Any]"
+type _Distinct = tuple[list[object], Ints]
 
 _KIND_BY_DTYPE = {"f": NUMBER, "i": NUMBER, "u": NUMBER, "b": BOOL, "M": DATE}
 
@@ -49,8 +51,10 @@ def read_frame(frame: Frame, options: ReadOptions, like: Sequence[Column] = ()) 
     for name, number, (_, values) in zip(names, numbers, items, strict=True):
         if not like and (plain := _plain_numbers(values)) is not None:
             table.append(with_unformatted_dates(Column(name, number, Kind.NUMBER, plain)))
+        elif (distinct := _distinct(values)) and not like and (labels := plain_levels(*distinct)):
+            table.append(Column(name, number, Kind.TEXT, *labels))
         else:
-            grid = _one_column_grid(values, row_numbers, number)
+            grid = _one_column_grid(values, distinct, row_numbers, number)
             parts = grid.kinds[0], grid.looks[0], grid.values[0], row_numbers, grid
             table.append(Cells(name, number, *parts, values.dtype.name == "category"))
     origin = Origin("the data", area=Area(1, 1, height + 1, len(items)), header_row=1)
@@ -79,7 +83,19 @@ def _plain_numbers(values: Any) -> Array | None:
     return numbers if is_plain else None
 
 
-def _one_column_grid(column: Any, row_numbers: Array, number: int) -> Grid:
+def _distinct(column: Any) -> _Distinct | None:
+    """The values of a pandas column of texts, and each row's place among them; -1 if missing."""
+    if isinstance(column, np.ndarray) or column.dtype.kind in _KIND_BY_DTYPE:
+        return None
+    if column.dtype.name == "category":
+        return column.dtype.categories.tolist(), column.array.codes.astype(np.intp)
+    codes, distinct = column.factorize()
+    return distinct.tolist(), codes
+
+
+def _one_column_grid(
+    column: Any, distinct: _Distinct | None, row_numbers: Array, number: int
+) -> Grid:
     texts = Texts()
     kind = _KIND_BY_DTYPE.get(column.dtype.kind)
     if kind is not None:
@@ -90,9 +106,9 @@ def _one_column_grid(column: Any, row_numbers: Array, number: int) -> Grid:
             values = np.array(column.astype(np.float64))  # pandas' NA becomes NaN
         kinds = np.full(len(values), kind, np.uint8)
         mark_non_finite(kinds, values, texts)
-    elif isinstance(column, np.ndarray):
-        kinds, values = encode_cells(column.tolist(), texts)
+    elif distinct:
+        each_kind, each_value = encode_cells([*distinct[0], None], texts)
+        kinds, values = each_kind[distinct[1]], each_value[distinct[1]]
     else:
-        codes, distinct = column.factorize()  # -1, for a missing value, picks the None
-        kinds, values = (part[codes] for part in encode_cells([*distinct, None], texts))
+        kinds, values = encode_cells(column.tolist(), texts)
     return Grid(kinds[None], values[None], texts, row_numbers, np.array([number]))

@@ -176,5 +176,13 @@ def read_cells(
         return replace(dataset, findings=findings) if findings else dataset
     # Typed afresh, since a total's label may have made a column of years look like text.
     kept = np.flatnonzero(~np.isin(row_numbers, left_out))
-    columns = typed([part.take(kept) for part in table])
+    columns = typed([_taken(part, kept) for part in table])
     return Dataset(columns, row_numbers[kept], origin, findings, left_out)
+
+
+def _taken(part: Cells | Column, rows: Ints) -> Cells | Column:
+    """Without any level that only the other rows have."""
+    if isinstance(part, Cells) or not part.levels:
+        return part.take(rows)
+    codes, places = np.unique(part.values[rows], return_inverse=True)
+    return replace(part, values=places + 0.0, levels=tuple(part.labels(codes)))

@@ -12,6 +12,7 @@ import numpy as np
 from regcore import limits
 from regcore.arrays import Array, Bools, Floats, Ints, distinct, places_among
 from regcore.data.columns import level_key
+from regcore.data.dataset import Kind
 from regcore.errors import ModelError, suggest
 from regcore.solvers.matrix import Indicator, Matrix, Multiplier
 from regcore.terms.factors import Factor, Term
@@ -175,7 +176,7 @@ class Encoding:
 
     def places(self, variable: Variable, inputs: Inputs) -> Ints:
         """Of each row's level among the variable's; their number for one that it lacks."""
-        return places_among(variable.evaluate(inputs), self._codes[variable])
+        return places_among(_coded(variable, inputs), self._codes[variable])
 
     def matrix(self, inputs: Inputs) -> Matrix:
         """Without the intercept's column."""
@@ -200,7 +201,8 @@ class Encoding:
         if not self.large:
             return matrix
         count = len(self.large.levels)
-        groups = np.minimum(places(self.large.variable), count - 1)
+        if (groups := places(self.large.variable)).max(initial=0) == count:
+            groups = np.minimum(groups, count - 1)
         return replace(matrix, groups=groups, group_count=count)
 
 
@@ -218,10 +220,17 @@ def _largest_alone(
     return largest if largest and sizes[largest] > _MOST_LEVELS_IN_COLUMNS else None
 
 
+def _coded(variable: Variable, inputs: Inputs) -> Floats | Ints:
+    values = variable.evaluate(inputs)
+    is_text = variable.rule.kind is Kind.TEXT and (variable.is_input or variable.rule.is_listed)
+    return values.astype(np.intp) if is_text else values
+
+
 def _levels(variable: Variable, inputs: Inputs, escapes: Array | None) -> Levels:
-    present = distinct(values := variable.evaluate(inputs))
+    present = distinct(values := _coded(variable, inputs))
     codes: list[float] = present.tolist()
-    if escapes is not None and _is_extreme(escapes[values == codes[0]]):
+    parts = slice(2_000), slice(None)  # the first settles it for nearly all
+    if escapes is not None and all(_is_extreme(escapes[p][values[p] == codes[0]]) for p in parts):
         # Against a baseline with no claims, say, every other level would be infinite.
         places = places_among(values, present)
         is_extreme = np.abs(np.bincount(places, escapes)) == np.bincount(places)
@@ -238,7 +247,7 @@ def _levels(variable: Variable, inputs: Inputs, escapes: Array | None) -> Levels
 
 
 def _is_extreme(escapes: Array) -> bool:
-    return bool(escapes[0]) and not np.ptp(escapes)
+    return bool(abs(escapes.sum()) == len(escapes))
 
 
 def _parts(

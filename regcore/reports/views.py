@@ -123,6 +123,8 @@ def _predictions(analysis: Analysis, table: Table) -> Table:
     has_mean = not np.allclose(table["mean"], table["prediction"], equal_nan=True)
     hidden = ("mean_low", "mean_high") if has_mean else ("mean", "mean_low", "mean_high")
     table = only(replace(table, columns={**table.columns, **bounds}), lambda key: key not in hidden)
+    if scale.bounds[0] != "low" and not analysis.design.response.event:
+        table = table.noting(["The intervals are for the average of many such cases."])
     sizes = np.abs(table["prediction"][np.isfinite(table["prediction"])])
     if scale.axis.scale is Scale.SHARE:
         table = _formatted(table, keys, "{:.1%}".format)
@@ -146,6 +148,9 @@ def forecast_with_drivers(analysis: Analysis, cases: Cases, forecast: Table) -> 
     said = {*(column.name for column in telling), *analysis.spec.options.by}
     line = cases.timeline
     naming = [c for c in (*line.time, *line.series) if c.name not in said] if line else []
+    sizes = (analysis.spec.options.exposure, analysis.spec.options.weights)
+    if analysis.design.response.is_rate:
+        naming += [cases.columns[n] for n in sizes if n in cases.columns and n not in said]
     naming = [column for column in naming if not np.isnan(column.values).all()]
     table = only(table, lambda key: key not in ("date", "series"))
     fields, columns = [], dict(table.columns)
@@ -206,7 +211,7 @@ def fit_figures(analysis: Analysis) -> Iterator[Figure]:
         actual = model.once(unseen_ranking).tenths()[0]
         times = float(actual[-1] / actual.mean())
         yield Figure(
-            "Highest tenth", times, f"{about(times)}x", f"the average {response.name}, in fact"
+            "Highest tenth", times, f"{about(times)}x", f"as much {response.name} as the average"
         )
         if share := fit["balance"]:
             yield Figure("Balance", share, f"{share:.1%}", "of the actual total is predicted")

@@ -53,8 +53,8 @@ TABLES = {
     "relativities": ModelTable(relativities_table, why_no_relativities, is_rated),
     "lift": ModelTable(lift_table),
     "confusion": ModelTable(confusion_table, why_no_decisions, _has_costs),
-    "cutoffs": ModelTable(cutoffs_table, why_no_decisions, _has_costs),
     "scorecard": ModelTable(scorecard_table, why_no_decisions, lambda d: not why_no_decisions(d)),
+    "cutoffs": ModelTable(cutoffs_table, why_no_decisions, _has_costs),
 }
 CASE_TABLES = {
     "forecast": CaseTable(forecast_table),

@@ -101,7 +101,7 @@ def scorecard_table(model: Model) -> Table:
     ]
     if any(rating.counts for rating in ratings):
         notes.append(
-            "A number's count once for each step above its centre, and against for each below."
+            "A number adds its points for each step above, and takes them off for each below."
         )
     if model.solution.unbounded:
         notes.append(

@@ -14,7 +14,7 @@ from regcore.results.reasons import doubts, why_no_tests
 from regcore.results.table import Field, Shows, Table
 from regcore.stats.checks import collinearity
 from regcore.stats.collinearity import collinear_groups
-from regcore.stats.goodness import balance, fitted_auc
+from regcore.stats.goodness import BALANCED, balance, fitted_auc
 from regcore.stats.inference import is_evident
 from regcore.stats.model import Model
 from regcore.terms.variables import Variable
@@ -91,11 +91,12 @@ def _lift_and_balance(model: Model) -> Iterator[str]:
         f"with the highest predictions, and {about(actual[0])} in the tenth with the lowest."
     )
     gap, total = balance(model) - 1, about(float(np.sum(model.fit.weights * model.design.y)))
+    verdict = "nearly" if abs(gap) < BALANCED else "do not"
     how = f"{percent(abs(gap))} {'more' if gap > 0 else 'less'} than"
     yield (
         f"The predictions balance: they add up to the actual total, {total}."
-        if abs(gap) < 5e-4
-        else f"The predictions add up to {how} the actual total, {total}."
+        if abs(gap) < 1e-6
+        else f"The predictions {verdict} balance: they add up to {how} the actual total, {total}."
     )
 
 

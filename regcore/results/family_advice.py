@@ -21,13 +21,13 @@ from regcore.methods import Method
 from regcore.methods.logistic import Logistic
 from regcore.methods.rates import Gamma, Poisson, Tweedie, are_counts, rate_method_for
 from regcore.results.forecast import grid_cases, why_no_grid
-from regcore.stats.goodness import balance
+from regcore.stats.goodness import BALANCED, balance
 from regcore.stats.model import Model, fit_model
 from regcore.stats.prediction import Predictions
 from regcore.terms.expression import quote
 from regcore.wording import about, count, percent
 
-_BALANCED, _UNBALANCED = 0.02, 0.05  # gaps between the predicted total and the actual one
+_UNBALANCED = 0.05
 _EVER_MORE_BALANCED: tuple[Method, ...] = (Gamma, Tweedie, Poisson)
 _SAYS_EXPOSURE = re.compile(
     r"exposure|\bexpos?\b|(policy|person|vehicle|car).?years|at.risk|holders", re.IGNORECASE
@@ -69,7 +69,7 @@ def multiplying(model: Model) -> Remedy | None:
             remedy = _switching(design, method, option, without=name)
             tried = fit_model(build_design(design.dataset, design.spec.applying(remedy)))
             is_sound = tried.solution.converged and tried.fit.df_residual > 0
-            if is_sound and abs(balance(tried) - 1) < _BALANCED:
+            if is_sound and abs(balance(tried) - 1) < BALANCED:
                 return remedy
     return None
 

@@ -85,9 +85,7 @@ def relativities_table(model: Model) -> Table:
     kind = "median " * bool(design.response.transform)
     notes = [f"The {kind}{name}{unit} is the base rate times one relativity from each term."]
     if any(rating.counts for rating in totals):
-        notes.append(
-            "A number's multiplies for each step above its centre, and divides for each below."
-        )
+        notes.append("For a number, multiply by it for each step above, and divide for each below.")
     table = Table.of("relativities", "Relativities", fields, columns)
     if len(lacking := np.flatnonzero(np.isnan(table["relativity"]))):
         levels = listing((table["term"][lacking] + ": " + table["level"][lacking]).tolist())

@@ -169,7 +169,8 @@ class FromTables:
         return self._turned(self.table.sums(weights))
 
     def sums_by(self, sets: Ints, count: int, weights: Floats) -> Floats:
-        return self._turned(self.table.sums_by(sets, count, weights))
+        sums: Floats = (self.turn.T @ self.table.sums_by(sets, count, weights).T).T  # as it lies
+        return sums
 
     def products(self, weights: Floats) -> Floats:
         return self._turned(self._turned(self.table.products(weights)).T)

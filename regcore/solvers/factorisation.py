@@ -32,6 +32,8 @@ class Factorisation:
     data: Matrix  # X, then y
     weights: Floats | None
     centring: Centring
+    group_weights: Floats  # none if there are no groups
+    lengths_between: Floats  # the part of `lengths` that lies between them
     triangle: Floats
     full_rank: Independent | None  # known already if the triangle came from Cholesky
 
@@ -43,22 +45,10 @@ class Factorisation:
     def total_weight(self) -> float:
         return float(self.data.rows if self.weights is None else self.weights.sum())
 
-    @cached_property
-    def group_weights(self) -> Floats:
-        assert self.data.groups is not None
-        return np.bincount(self.data.groups, self.weights, self.data.group_count).astype(np.float64)
-
     @property
     def extra_levels(self) -> int:
         """The parameters that groups add to the intercept."""
         return 0 if self.data.groups is None else int(np.count_nonzero(self.group_weights)) - 1
-
-    @cached_property
-    def lengths_between(self) -> Floats:
-        """The part of `lengths` that lies between the groups."""
-        if self.centring.shifts is None:
-            return np.zeros(len(self.data.columns))
-        return _lengths_between(self.centring.shifts, self.group_weights)[self.intercept :]
 
     @cached_property
     def lengths(self) -> Floats:
@@ -122,45 +112,42 @@ def factorise(
 def _factorise(data: Matrix, weights: Floats | None, *, intercept: bool) -> Factorisation:
     with np.errstate(over="ignore", invalid="ignore"):
         centring = Centring.of(data, weights, intercept=intercept)
-        products, centring, between = _cross_products(data, weights, centring)
+        products, centring, totals, between = _cross_products(data, weights, centring)
     if not (np.isfinite(products).all() and 1e-152 < centring.scale[-1] < 1e152):
         raise FitError(
             "The numbers, or their powers, are too large or too small to calculate with; "
             "change their units."
         )
+    known = data, weights, centring, totals, between[intercept:]
     if cholesky := _by_cholesky(products, centring, between):
-        return Factorisation(data, weights, centring, *cholesky)
+        return Factorisation(*known, *cholesky)
     triangle: Floats = np.empty((0, len(products)))
     for _, block in centring.blocks(data, weights):
         triangle = triangle_of(np.hstack([triangle.T, block]).T)
-    return Factorisation(data, weights, centring, triangle, None)
+    return Factorisation(*known, triangle, None)
 
 
 def _cross_products(
     data: Matrix, weights: Floats | None, centring: Centring
-) -> tuple[Floats, Centring, Floats]:
-    """With the centring on any groups, and the columns' lengths that it takes away."""
+) -> tuple[Floats, Centring, Floats, Floats]:
+    """With the centring on any groups, their weights, and the columns' lengths between them."""
     size = centring.intercept + len(data.columns)
-    products, between = np.zeros((size, size)), np.zeros(size)
+    products, totals, between = np.zeros((size, size)), np.zeros(0), np.zeros(size)
     if not is_worth_tabulating(data):
         for _, block in centring.blocks(data, weights):
             products += block @ block.T
-        return products, centring, between
+        return products, centring, totals, between
     table, weights = Tabulated(data, centring), np.ones(data.rows) if weights is None else weights
     if data.groups is not None:
-        means = table.sums_by(data.groups, data.group_count, weights)
-        totals = means[:, 0].copy()  # the sums of the intercept's ones
-        means /= np.maximum(totals, 1e-300)[:, None]
-        means[:, 0] = 0.0
-        table.shift(means)
-        centring, between = centring.shifted(means), _lengths_between(means, totals)
-    return table.products(weights), centring, between
+        means, totals = table.centre(weights)
+        between, centring = _lengths_between(means, totals), centring.shifted(means)
+    return table.products(weights), centring, totals, between
 
 
 def _lengths_between(means: Floats, weights: Floats) -> Floats:
-    gaps = means - weights @ means / weights.sum()
-    lengths: Floats = np.sqrt(weights @ (gaps * gaps))
-    return lengths
+    shares = weights / weights.sum()
+    gaps = (column - column @ shares for column in means.T)
+    return np.array([sqrt((gap * gap) @ weights) for gap in gaps])
 
 
 def _by_cholesky(

@@ -88,7 +88,7 @@ class _Levels:
         rows, pull = self.totals(np.ones(len(self.groups))), self.totals(likelihood.escapes * 1.0)
         # A group whose rows all have one extreme outcome has no finite level.
         self.escapes = np.sign(pull) * (np.abs(pull) == rows)
-        self.shifts = np.zeros((self._count, self._table.size))
+        self.shifts = np.zeros((self._count, self._table.size), order="F")
 
     def totals(self, values: Floats) -> Floats:
         return np.bincount(self.groups, values, self._count)
@@ -97,11 +97,7 @@ class _Levels:
         return self.totals(values * weights) / np.maximum(self.totals(weights), 1e-300)
 
     def recentre(self, weights: Floats) -> None:
-        shifts = self._table.sums_by(self.groups, self._count, weights)
-        shifts /= np.maximum(self.totals(weights), 1e-300)[:, None]
-        shifts[:, 0] = 0.0  # the intercept's
-        self._table.shift(shifts)
-        self.shifts += shifts
+        self.shifts += self._table.centre(weights)[0]
 
     def move(self, curvature: Floats, scores: Floats) -> Floats:
         steps = self.totals(scores) / np.maximum(self.totals(curvature), 1e-300)

@@ -1,8 +1,9 @@
 """A tall matrix that is never held whole: it is formed, centred, in cache-sized blocks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +39,7 @@ class Matrix:
     # A category with too many levels for a column each. The columns are centred on its groups.
     groups: Ints | None = None
     group_count: int = 0
+    tables: dict[object, Any] = field(default_factory=dict)  # which `tabulated` keeps for next time
 
     @classmethod
     def of(cls, *columns: Array) -> Matrix:
@@ -47,7 +49,7 @@ class Matrix:
         return replace(self, columns=self.columns + other.columns)
 
     def select(self, columns: Ints) -> Matrix:
-        return replace(self, columns=tuple(self.columns[index] for index in columns))
+        return replace(self, columns=tuple(self.columns[index] for index in columns), tables={})
 
     def ungrouped(self) -> Matrix:
         return Matrix(self.columns, self.rows)
@@ -112,10 +114,11 @@ class Centring:
         return Centring(self.intercept, self.centre[:columns], self.scale[:columns], shifts)
 
     def shifted(self, shifts: Floats) -> Centring:
-        """With more taken from the rows of each group."""
+        """With more taken from the rows of each group. It may overwrite `shifts`."""
         total = shifts if self.shifts is None else self.shifts + shifts
         centre = self.centre + total[0, self.intercept :] / self.scale
-        return replace(self, centre=centre, shifts=total - total[0])
+        total -= total[0].copy()
+        return replace(self, centre=centre, shifts=total)
 
     def blocks(
         self, matrix: Matrix, weights: Floats | None = None
@@ -125,6 +128,7 @@ class Centring:
         With weights, each of the matrix's rows is multiplied by the root of its weight.
         """
         centres, buffer = self.centre.tolist(), None
+        shifts = None if self.shifts is None else np.ascontiguousarray(self.shifts)
         for span in matrix.spans():
             height = span.stop - span.start
             if buffer is None or buffer.shape[1] != height:
@@ -135,8 +139,8 @@ class Centring:
                 values = factors[0][span] if len(factors) == 1 else matrix.column(index, span)
                 np.subtract(values, centres[index], out=body[index])
             body *= self.scale[:, None]
-            if self.shifts is not None and matrix.groups is not None:
-                buffer -= self.shifts[matrix.groups[span]].T
+            if shifts is not None and matrix.groups is not None:
+                buffer -= shifts.take(matrix.groups[span], axis=0).T
             if weights is not None:
                 buffer *= np.sqrt(weights[span])
             yield span, buffer

@@ -66,10 +66,12 @@ def _hc3(design: Design, fit: Fit) -> Covariance:
 
 
 def _clustered(design: Design, fit: Fit) -> Covariance:
-    name = design.options.se.cluster
-    values = distinct(design.inputs[name])
-    codes = places_among(design.inputs[name], values)
-    if (clusters := len(values)) < 2:
+    name, large = design.options.se.cluster, design.encoding.large
+    codes, clusters = fit.matrix.groups, fit.matrix.group_count
+    if codes is None or not (large and large.variable.label == name):
+        values = distinct(design.inputs[name])
+        codes, clusters = places_among(design.inputs[name], values), len(values)
+    if clusters < 2:
         raise FitError(
             f'"{name}" has one value in the usable rows, and clustering needs at least two; '
             "choose another column, or se=hc3."

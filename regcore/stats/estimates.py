@@ -26,8 +26,12 @@ def every_estimate(model: Model) -> Estimates:
     labels, large = np.array(model.design.labels, object), model.design.encoding.large
     if not large:
         return Estimates(labels, model.solution.coefficients)
-    name, name_of = large.variable.label, large.variable.rule.name_of
-    names = np.array([f"{name}: {name_of(code)}" for code in large.levels[1:]], object)
+    variable, codes = large.variable, large.levels[1:]
+    if variable.label in model.design.columns:  # which names them all at once
+        names = model.design.columns[variable.label].labels(np.array(codes))
+    else:
+        names = np.array([*map(variable.rule.name_of, codes)], object)
+    names = np.add(f"{variable.label}: ", names, dtype=object)
     values = with_levels(model, model.solution.coefficients, model.once(level_effects)[1:])
     return Estimates(with_levels(model, labels, names), values)
 

@@ -10,6 +10,8 @@ from regcore.stats.inference import overall_test
 from regcore.stats.model import Model
 from regcore.stats.ranking import ranking_of
 
+BALANCED = 0.02  # a gap between the predicted and the actual total that hardly matters
+
 
 def adjusted_r_squared(fit: Fit) -> float:
     if not fit.family.is_normal or fit.df_residual < 1e-6:

@@ -66,6 +66,7 @@ def _round_centre(values: Floats) -> float:
         return 0.0
     mean, spread = float(values.mean()), deviation(values)
     centre = round(mean, 1 - floor(log10(spread))) if spread else mean
+    centre = centre if (values[:1_000] % 1).any() else round(centre)
     return float(f"{centre:.15g}")
 
 

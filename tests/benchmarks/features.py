@@ -2,11 +2,12 @@
 
 import argparse
 import time
+from functools import partial
 
 import numpy as np
 
 import regcore
-from tests.benchmarks.contests import table
+from tests.benchmarks.contests import book, table
 from tests.benchmarks.speed import best_time, milliseconds, peak_megabytes
 
 KEYS = ("fit", "anova", "residuals", "checks", "findings", "drivers", "explanation", "payback")
@@ -29,6 +30,35 @@ def time_after_fitting(frame, key):
     return time.perf_counter() - start
 
 
+def print_categories(scale):
+    """Each result after its fit, on the tables that are timed beside glum and pyfixest."""
+    cases = [
+        (500_000, 10, 0, "poisson"),
+        (500_000, 10, 0, "logistic"),
+        (1_000_000, 2, 100_000, "ols"),
+        (1_000_000, 2, 100_000, "poisson"),
+    ]
+    keys = ("fit", "findings", "explanation", "lift")
+    print(
+        f"\n| Categories | The fit itself | {' | '.join(keys)} |\n|---|{'--:|' * (len(keys) + 1)}"
+    )
+    for rows, columns, levels, method in cases:
+        frame = book(max(int(rows * scale), 2_000), columns, int(levels * scale))
+        names = [name for name in frame if name.startswith("c")]
+        asked = (
+            frame[[method, "Years", *names]],
+            f"{method} = {' + '.join(names)}",
+            f"method={method}" + "; exposure=Years" * (method == "poisson"),
+        )
+        times = [best_time(partial(regcore.fit, *asked), 0)]
+        for key in keys:
+            analysis, start = regcore.fit(*asked), time.perf_counter()
+            analysis.table(key)
+            times.append(time.perf_counter() - start)
+        size = f"{len(frame):,} x {len(names)}, up to {frame[names].nunique().max():,} levels"
+        print(f"| {method}, {size} | {' | '.join(map(milliseconds, times))} |", flush=True)
+
+
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the numbers of rows")
@@ -40,6 +70,8 @@ def main(arguments=None):
     for key in ("the fit itself", *KEYS):
         times = (min(time_after_fitting(frame, key) for _ in range(2)) for frame in frames)
         print(f"| {key} | {' | '.join(map(milliseconds, times))} |", flush=True)
+
+    print_categories(scale)
 
     print("\n| Method | Rows | Time | Peak memory / size of the data |\n|---|--:|--:|--:|")
     for rows in (int(1e6 * scale), int(1e7 * scale)):

@@ -47,7 +47,7 @@ def main(arguments=None):
     for name, contest, rows, columns, details in CONTESTS:
         if asked.word.lower() not in name.lower():
             continue
-        rows = max(int(rows * asked.scale), 20 * columns + 10 * details.get("levels", 0))
+        rows = max(int(rows * asked.scale), 20 * columns, 10 * details.get("levels", 0))
         # Peers complain at length when they do not converge.
         with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
             ours, peers = contest(Path(folder), rows, columns, **details)

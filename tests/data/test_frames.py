@@ -81,3 +81,18 @@ def test_reading_a_range_loads_no_file_reader():
     script = "import sys, regcore.data.reading; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {"pandas", "python_calamine", "openpyxl", "charset_normalizer"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize("dtype", ["category", "str"])
+@pytest.mark.parametrize(
+    "odd", ["s07", "S07 ", "S07.", "n/a", "Total", "Q1 2024", "12", "Ö1", "a\nb", "s7", None]
+)
+def test_plain_codes_are_read_as_any_other_texts_are(odd, dtype):
+    texts = [*[f"S{n:02}" for n in range(30, 0, -1)] * 3, odd]
+    sales = np.r_[np.arange(90.0), 4005]
+    quick, general = (
+        read_frame({"Store": column, "Sales": sales}, ReadOptions())
+        for column in (pd.Series(texts, dtype=dtype), texts)
+    )
+    assert quick.columns[0].levels == general.columns[0].levels
+    assert quick.columns[0].values == pytest.approx(general.columns[0].values, nan_ok=True)

@@ -163,7 +163,12 @@ def _strays_among_months(cells: Cells, column: Column) -> Ints:
 
 
 def _is_lone_word(column: Column) -> Bools | bool:
-    if not column.levels:
+    """Among thousands of levels, many occur once."""
+    if not 0 < len(column.levels) <= _MOST_PERIODS:
         return False
-    counts = np.bincount(column.values[~np.isnan(column.values)].astype(np.intp))
-    return np.isin(column.values, once) if len(once := np.flatnonzero(counts == 1)) else False
+    # The first rows settle it for nearly every column.
+    for values in (column.values[: 50 * len(column.levels)], column.values):
+        counts = np.bincount(values[~np.isnan(values)].astype(np.intp), None, len(column.levels))
+        if counts.min() > 1:
+            return False
+    return np.isin(column.values, np.flatnonzero(counts == 1))

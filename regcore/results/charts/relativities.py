@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from regcore.results.charts.chart import Axis, Bars, Chart, Intervals, Line, Points, Role, Scale
+from regcore.results.charts.chart import Axis, Bars, Chart, Intervals, Line, Role, Scale
 from regcore.results.effects import ranked_drivers
 from regcore.results.pricing import experience, relativities
 from regcore.stats.model import Model
@@ -33,16 +33,16 @@ def _chart(model: Model, rating: Rating) -> Chart | None:
     # Rates are scaled so that the level nearest the baseline has its own relativity.
     anchor = np.abs(rating.effects[shown]).argmin()
     unit = expected[anchor] / sizes[anchor] / figures[0, shown[anchor]]
-    what = "exposure" if model.design.response.is_rate else "rows"
+    what = "Exposure" if model.design.response.is_rate else "Rows"
     layers = (
-        Bars(places, sizes / totals[0].sum(), label=f"Share of {what}", role=Role.MUTED),
+        Bars(places, sizes / totals[0].sum(), label=what, role=Role.MUTED),
+        Line(places, actual / sizes / unit, label="Actual"),
         Line(places, expected / sizes / unit, label="Expected", role=Role.GUIDE),
-        Points(places, actual / sizes / unit, label="Actual"),
         Intervals(places, *figures[:, shown], label="Relativity", role=Role.MODEL),
     )
     reading = (
         "A relativity holds the other drivers fixed. The actual and expected rates, each against "
-        "the baseline's, include them, and should lie together."
+        "the baseline's, include them, and should lie together. The bars are shares of the data."
     )
     if len(shown) < len(known):
         reading += f" These are the {len(shown)} largest of {len(known):,} levels."

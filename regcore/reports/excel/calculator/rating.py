@@ -1,5 +1,7 @@
 """The calculator's rating table. The price is a product of its cells, for anyone to tick."""
 
+import numpy as np
+
 from regcore.reports.excel import cells
 from regcore.reports.excel.calculator.drivers import Drivers
 from regcore.reports.excel.cells import Formula, Value, format_like, reference
@@ -16,7 +18,7 @@ def write_rating(page: Page, model: Model, drivers: Drivers, exposure: str) -> s
     """The case's own lines, and under them the whole table. Gives the address of the price."""
     base, ratings = model.once(tariff_of)
     rate = float(relativities(model, base)[0, 0])
-    amount = format_like(rounded(rate, 5), thousands=True)
+    amount = _as_printed(rate)
     _heading(page, "How the price is made", "Multiplier")
     first = page.row
     table = first + len(ratings) + bool(exposure) + 5  # the row of its base rate
@@ -41,8 +43,12 @@ def write_rating(page: Page, model: Model, drivers: Drivers, exposure: str) -> s
         for label, value in zip(
             rating.labels, relativities(model, rating)[0].tolist(), strict=True
         ):
-            _line(page, rating.name, value, _RELATIVITY, label)
+            _line(page, rating.name, value, _as_printed(value), label)
     return price
+
+
+def _as_printed(value: float) -> str:
+    return format_like(rounded(np.nan_to_num(value), 5), thousands=True)
 
 
 def _number(cell: str) -> str:
