@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ from regcore.terms.expression import quote
 from regcore.wording import about, count, percent
 
 _UNBALANCED = 0.05
+_MOST_HARM = 1.1  # to the error on unseen rows
 _EVER_MORE_BALANCED: tuple[Method, ...] = (Gamma, Tweedie, Poisson)
 _SAYS_EXPOSURE = re.compile(
     r"exposure|\bexpos?\b|(policy|person|vehicle|car).?years|at.risk|holders", re.IGNORECASE
@@ -55,7 +57,7 @@ def is_plain_amount(model: Model) -> bool:
 
 
 def multiplying(model: Model) -> Remedy | None:
-    """To a method whose drivers multiply. Each is tried, and must keep the total."""
+    """To a method whose drivers multiply. Each is tried, and must keep the total and the fit."""
     design, found = model.design, model.once(_exposure_beside)
     if not (found or is_plain_amount(model)):
         return None
@@ -69,9 +71,16 @@ def multiplying(model: Model) -> Remedy | None:
             remedy = _switching(design, method, option, without=name)
             tried = fit_model(build_design(design.dataset, design.spec.applying(remedy)))
             is_sound = tried.solution.converged and tried.fit.df_residual > 0
+            is_sound &= bool(found) or _error(tried) < _MOST_HARM * _error(model)
             if is_sound and abs(balance(tried) - 1) < BALANCED:
                 return remedy
     return None
+
+
+def _error(model: Model) -> float:
+    """On unseen rows; or its own, for a row that cannot be predicted without itself."""
+    fit = model.fit
+    return sqrt(fit.mean(np.where(fit.fits_itself, fit.residuals, fit.loo_residuals) ** 2))
 
 
 def is_skewed(model: Model) -> bool:
@@ -128,9 +137,12 @@ def _not_a_line(model: Model) -> Finding | None:
         )
     else:
         return None
-    remedy = model.once(multiplying)
-    if remedy:
+    if remedy := model.once(multiplying):
         message += " With drivers that multiply, that cannot happen."
+    else:
+        message += (
+            " These drivers fit worse if they multiply; try their logarithms, and method=poisson."
+        )
     return Finding(code, Severity.WARNING, message, remedy=remedy)
 
 
@@ -194,9 +206,10 @@ def _is_exposure(design: Design, column: Column) -> bool:
 def _makes_whole(rates: Floats, sizes: Floats) -> bool:
     """Whether rates that need many decimals are counts over these sizes."""
     is_fine = np.abs(rates * 1e3 - np.rint(rates * 1e3)) > 1e-3
-    counts = (rates * sizes)[is_fine]
-    is_whole = np.abs(counts - np.rint(counts)) < 1e-4 * np.minimum(counts, 50)
-    return len(counts) >= 10 and bool(is_whole.all())
+    # With another row's size, they must not be.
+    counts = rates[is_fine] * [sizes[is_fine], np.roll(sizes, len(sizes) // 2)[is_fine]]
+    own, others = np.abs(counts - np.rint(counts)) < 1e-4 * np.minimum(counts, 50)
+    return len(own) >= 10 and bool(own.all() and others.mean() < 0.5)
 
 
 def _unbalanced(model: Model) -> Finding | None:

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.benchmarks import features, formulas, speed
+from tests.benchmarks import features, formulas, remedies, speed
 from tests.benchmarks.contests import CONTESTS
 
 pytestmark = pytest.mark.benchmark
@@ -21,3 +21,8 @@ def test_every_feature_is_timed(capsys):
 def test_the_formulas_are_timed(capsys):
     formulas.main(is_quick=True)
     assert "| Cached LINREG_COEF, 200 x 5 |" in capsys.readouterr().out
+
+
+def test_the_remedies_are_judged(capsys):
+    remedies.main(["--every", "20"])
+    assert "| `negative_predictions` |" in capsys.readouterr().out

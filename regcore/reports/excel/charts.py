@@ -126,6 +126,7 @@ class _Drawing:
             full[np.searchsorted(places, layer.positions)] = numbers
             return full
 
+        lines = LineChart(varyColors=False)
         for layer in bars:
             lengths = spread_out(layer, layer.lengths if isinstance(layer, Bars) else layer.centres)
             series = self._named(Series(invertIfNegative=False), layer.label)
@@ -134,15 +135,19 @@ class _Drawing:
             if isinstance(layer, Intervals):
                 low, high = spread_out(layer, layer.low), spread_out(layer, layer.high)
                 series.errBars = self._whiskers(lengths - low, high - lengths)
-            native.series.append(series)
-        for curve in chart.layers:
-            if isinstance(curve, Line):
-                series = self._named(Series(smooth=False, marker=Marker("none")), curve.label)
-                series.val = self._values(values, np.interp(places, curve.x, curve.y))
-                series.cat, series.spPr = AxDataSource(strRef=labels), _stroke(curve.role)
-                overlay = LineChart(varyColors=False)
-                overlay.series.append(series)
-                native += overlay
+            if sideways or isinstance(layer, Bars):
+                native.series.append(series)
+            else:  # a dot, which leaves the bars in view
+                series.marker = Marker("circle", 7, series.spPr)
+                series.spPr, series.invertIfNegative = GraphicalProperties(ln=_no_line()), None
+                lines.series.append(series)
+        for curve in (layer for layer in chart.layers if isinstance(layer, Line)):
+            series = Series(smooth=False, marker=Marker("none"), spPr=_stroke(curve.role))
+            series.val = self._values(values, np.interp(places, curve.x, curve.y))
+            series.cat = AxDataSource(strRef=labels)
+            lines.series.append(self._named(series, curve.label))
+        if lines.series:
+            native += lines
 
         _style_axis(native.x_axis, names)
         rule = next((layer for layer in chart.layers if isinstance(layer, Rule)), None)
