@@ -76,6 +76,7 @@ class Column:
     periods: int = 12  # in a year, where dates are written as a year and a period: 202613
     is_hidden: bool = False
     may_be_stale: bool = False  # it has formulas, and the workbook calculates only on request
+    written: Array | None = None  # for identifiers that were read as numbers, such as 007
 
     @cached_property
     def missing(self) -> int:
@@ -83,13 +84,14 @@ class Column:
 
     def take(self, positions: Ints) -> Column:
         problems = tuple(filter(None, (problem.among(positions) for problem in self.problems)))
-        return replace(self, values=self.values[positions], problems=problems)
+        written = None if self.written is None else self.written[positions]
+        return replace(self, values=self.values[positions], problems=problems, written=written)
 
     def derived(self, name: str, values: Floats) -> Column:
         """Other values of the same kind, which stand in no cells of their own."""
         blanks = np.flatnonzero(np.isnan(values))
         problems = (Problem(Trouble.BLANK, blanks),) if len(blanks) else ()
-        return replace(self, name=name, values=values, problems=problems)
+        return replace(self, name=name, values=values, problems=problems, written=None)
 
     def labels(self, values: Floats) -> Array:
         """Empty for a missing value."""
@@ -103,6 +105,10 @@ class Column:
         texts = ["" if np.isnan(value) else self.label(value) for value in distinct.tolist()]
         labels: Array = np.array(texts, object)[index]
         return labels
+
+    @property
+    def as_written(self) -> Array:
+        return self.labels(self.values) if self.written is None else self.written
 
     def in_order(self, values: Floats) -> list[float]:
         """The distinct ones, ascending; and bands by their numbers."""

@@ -14,6 +14,10 @@ _SAYS_SERIAL = re.compile(
     r"|ticket)[ _]number",
     re.IGNORECASE,
 )
+_MAY_NAME = re.compile(
+    r"(?i:(?:^|[ _.-])(?:id|uuid|ref|reference)(?:$|[ _.-]))|^ID[a-z]|[a-z](?:ID|Id|No|Nr|Number)$"
+    r"|(?i:^(?:account|applicant|application|customer|loan|policy)$)"
+)
 _SAYS_POSITION = re.compile(r"row|index|obs|number|unnamed: 0", re.IGNORECASE)
 
 
@@ -43,9 +47,12 @@ def why_unusable(column: Column) -> str | None:
     return None
 
 
+def says_it_names_rows(header: str) -> bool:
+    return bool(_SAYS_SERIAL.fullmatch(header) or _MAY_NAME.search(header))
+
+
 def names_rows(column: Column) -> bool:
     """Whether it is a loan number, say, or a customer's name."""
-    says_so = _SAYS_ID.fullmatch(column.name) or _SAYS_SERIAL.fullmatch(column.name)
-    if column.kind is Kind.TEXT and not says_so:
-        return len(column.levels) == len(column.values) - column.missing > 1
-    return bool(says_so) and column.kind in (Kind.TEXT, Kind.NUMBER)
+    if says_it_names_rows(column.name):
+        return column.kind in (Kind.TEXT, Kind.NUMBER) and not (column.values[:50] % 1 > 0).any()
+    return len(column.levels) == len(column.values) - column.missing > 1

@@ -177,10 +177,7 @@ class _Rows:
             raise FitError(
                 f'"{column.name}" has a negative {what} in {cell}; it must be 0 or more.'
             )
-        is_zero = column.values == 0
-        outcome = self._frame.columns[self._frame.outcome.label].values[is_zero & self.used]
-        severity = Severity.WARNING if what == "exposure" and outcome.any() else Severity.NOTE
-        self._drop(is_zero, f"zero_{what}", severity, f"The {what} is 0", column)
+        self._drop(column.values == 0, f"zero_{what}", Severity.NOTE, f"The {what} is 0", column)
 
     def require_within(self, response: Response, y: Floats) -> None:
         """Leaving such rows out unasked would change the total."""

@@ -147,12 +147,11 @@ def _awaited(
 ) -> dict[str, Ints]:
     """Only an amount can be forecast from its own forecasts: a chance is no yes or no."""
     outcome, awaited = design.frame.outcome, {}
-    if (
-        timeline
-        and outcome.is_input
-        and not (design.response.event or design.options.exposure)
-        and len(timeline.periods)
-    ):
+    exposure = columns.get(design.options.exposure)  # without which a forecast is only a rate
+    is_amount = not design.response.event and (
+        not design.options.exposure or (exposure and not exposure.missing)
+    )
+    if timeline and outcome.is_input and is_amount and len(timeline.periods):
         for each in (each for each in design.spec.inputs if each.header == outcome.key):
             sources = timeline.earlier(each.back, np.ones(len(timeline.periods), bool))
             sources[~np.isnan(columns[each.name].values)] = -1

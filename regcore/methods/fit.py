@@ -165,13 +165,18 @@ class Fit(ABC):
         return 1.0 if self.problem.weights is None else self.problem.weights
 
     @property
+    def counts_cases(self) -> bool:
+        """Whether a weight is a number of like cases."""
+        return self.family.counts_cases
+
+    @property
     def case_share(self) -> Floats | float:
         """How much of its row one case is."""
-        return 1 / np.maximum(self.weights, 1.0) if self.family.counts_cases else 1.0
+        return 1 / np.maximum(self.weights, 1.0) if self.counts_cases else 1.0
 
     @property
     def case_count(self) -> float:
-        is_counted = self.family.counts_cases and self.problem.weights is not None
+        is_counted = self.counts_cases and self.problem.weights is not None
         return float(np.sum(np.maximum(self.weights, 1.0))) if is_counted else self.rows
 
     def mean(self, values: Floats) -> float:
@@ -232,8 +237,15 @@ class Fit(ABC):
     def leverage(self) -> Floats:
         weights = self.working_weights
         leverage = self.distances if weights is None else self.distances * weights
+        if self.solution.is_separated:
+            leverage = np.where(self.is_certain, 0.0, leverage)
         is_full = leverage > _FULL_LEVERAGE
         return np.where(is_full, 1.0, leverage) if is_full.any() else leverage
+
+    @property
+    def is_certain(self) -> Bools:
+        """Rows that separation has driven to their outcome, and which then tell nothing more."""
+        return np.zeros(self.rows, bool)
 
     @property
     def fits_itself(self) -> Bools:

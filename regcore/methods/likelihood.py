@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from regcore.arrays import Floats
+from regcore.arrays import Bools, Floats
 from regcore.methods.fit import Fit, Influence
 from regcore.solvers.factorisation import Factorisation, factorise
 from regcore.solvers.least_squares import rough_least_squares
@@ -62,9 +62,23 @@ class MaximumLikelihood(Fit):
         return self.family.newton_terms(self.y, self.full_predictor)[1] / self._information
 
     @cached_property
+    def is_certain(self) -> Bools:
+        if not self.solution.is_separated:
+            return super().is_certain
+        return self.solution.is_unbounded(self.matrix) & (self.likelihood.escapes != 0)
+
+    @cached_property
+    def df_of_scatter(self) -> float:
+        """Without the rows that are certain, and the coefficients that only they have."""
+        if not self.solution.is_separated:
+            return self.df_residual
+        cases = float(np.sum(~self.is_certain / self.case_share))
+        return max(cases - round(self.leverage.sum()), 0.0)
+
+    @cached_property
     def pearson_dispersion(self) -> float:
         squares = float(self.working_weights @ self.working_residuals**2)
-        return squares / self.df_residual if self.df_residual else np.nan
+        return squares / self.df_of_scatter if self.df_of_scatter else np.nan
 
     @property
     def dispersion(self) -> float:

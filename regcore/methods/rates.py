@@ -25,6 +25,14 @@ class _Rates(MaximumLikelihood):
         drivers="The shares divide R² as the terms divide the variation of the fitted logarithms.",
     )
 
+    @cached_property
+    def counts_cases(self) -> bool:
+        """Averages would not all be whole, so these are counts and how often each occurs."""
+        weights = self.problem.weights
+        if weights is None or self.family.has_dispersion:
+            return False
+        return not ((weights % 1).any() or (self.y % 1).any())
+
     def guess(self, line: Solution) -> Floats:
         """One Newton step from the overall rate, if that stays within reason."""
         rates = line.linear_predictor(self.matrix)
@@ -44,7 +52,7 @@ class Poisson(_Rates):
         """Pearson's, if the counts clearly scatter more than Poisson's do, or are no counts."""
         from scipy.special import chdtrc
 
-        pearson, df, counts = self.pearson_dispersion, self.df_residual, self.y * self.weights
+        pearson, df, counts = self.pearson_dispersion, self.df_of_scatter, self.y * self.weights
         if not df:
             return 1.0
         are_counts = np.abs(counts - np.rint(counts)).max() < 0.05

@@ -25,7 +25,9 @@ _MOST_ROWS_NAMED = 50
 
 def advice(model: Model) -> Iterator[Finding]:
     """In order of how much each could change the conclusion."""
-    found = model.once(missing_terms)
+    # Without its exposure, a model lacks whatever goes with the size of a row.
+    lacks_exposure = any(f.code == "exposure_unused" for f in model.once(family_advice))
+    found = [] if lacks_exposure else model.once(missing_terms)
     # A few wild rows can pass for a missing term, so they come first.
     yield from _far_drivers(model)
     yield from (finding for finding in _rows(model) if finding.code == "influential_rows")
@@ -178,10 +180,10 @@ def _overfitting(model: Model) -> Iterator[Finding]:
     if model.fit.family.has_event:
         ones = float(np.sum(model.fit.weights * y))
         rarer = min(ones, model.solution.factorisation.total_weight - ones)
-        if rarer < 5 * (coefficients - 1):
+        if rarer < 5 * ((coefficients := model.solution.parameters) - 1):
             message = (
                 f"The rarer outcome occurs only {about(rarer)} times, which is little for "
-                f"{coefficients} coefficients; the effects are likely to be exaggerated."
+                f"{coefficients:,} coefficients; the effects are likely to be exaggerated."
             )
             yield Finding("few_rows", Severity.WARNING, message)
     elif model.fit.sigma > 0 and model.rows < 3 * coefficients:

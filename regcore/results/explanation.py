@@ -91,6 +91,7 @@ def _lift_and_balance(model: Model) -> Iterator[str]:
         f"with the highest predictions, and {about(actual[0])} in the tenth with the lowest."
     )
     gap, total = balance(model) - 1, about(float(np.sum(model.fit.weights * model.design.y)))
+    total += "" if model.design.used.all() else " in the rows that are used"
     verdict = "nearly" if abs(gap) < BALANCED else "do not"
     how = f"{percent(abs(gap))} {'more' if gap > 0 else 'less'} than"
     yield (

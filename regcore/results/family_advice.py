@@ -1,17 +1,13 @@
 """Findings that the outcome is of a kind that another method, or an exposure, is made for."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from math import sqrt
-from typing import NamedTuple
 
 import numpy as np
 
-from regcore.arrays import Floats
-from regcore.data.dataset import Column, Kind
+from regcore.arrays import Floats, deviation
 from regcore.design.build import build_design
 from regcore.design.choices import with_choices
 from regcore.design.design import Design
@@ -21,6 +17,7 @@ from regcore.findings import Finding, Remedy, Severity
 from regcore.methods import Method
 from regcore.methods.logistic import Logistic
 from regcore.methods.rates import Gamma, Poisson, Tweedie, are_counts, rate_method_for
+from regcore.results.exposure import exposure_beside
 from regcore.results.forecast import grid_cases, why_no_grid
 from regcore.stats.goodness import BALANCED, balance
 from regcore.stats.model import Model, fit_model
@@ -31,12 +28,6 @@ from regcore.wording import about, count, percent
 _UNBALANCED = 0.05
 _MOST_HARM = 1.1  # to the error on unseen rows
 _EVER_MORE_BALANCED: tuple[Method, ...] = (Gamma, Tweedie, Poisson)
-_SAYS_EXPOSURE = re.compile(
-    r"exposure|\bexpos?\b|(policy|person|vehicle|car).?years|at.risk|holders", re.IGNORECASE
-)
-_SAYS_RATE = re.compile(
-    r"(\b|_)(rate|ratio|per|freq\w*|pure.?prem\w*|(loss|burning).?cost)(\b|_)|[%/]", re.IGNORECASE
-)
 
 
 def _switching(design: Design, method: Method, option: str = "", without: str = "") -> Remedy:
@@ -58,7 +49,7 @@ def is_plain_amount(model: Model) -> bool:
 
 def multiplying(model: Model) -> Remedy | None:
     """To a method whose drivers multiply. Each is tried, and must keep the total and the fit."""
-    design, found = model.design, model.once(_exposure_beside)
+    design, found = model.design, model.once(exposure_beside)
     if not (found or is_plain_amount(model)):
         return None
     suited: Method = Gamma if design.y.min() > 0 else rate_method_for(design.y * model.fit.weights)
@@ -126,9 +117,7 @@ def _not_a_line(model: Model) -> Finding | None:
             f"{name} is never negative, yet its prediction is in {negative:,} of "
             f"{count(len(predictions), 'case')}, down to {about(np.nanmin(predictions))}."
         )
-    elif (zeros := float(np.mean(y == 0))) >= 0.1 and np.mean(
-        (y - y.mean()) ** 3
-    ) > y.std() ** 3 / 2:
+    elif (zeros := float(np.mean(y == 0))) >= 0.1 and _skewness(y) > 0.5:
         is_count = are_counts(y)
         code = "count_outcome" if is_count else "many_zeros"
         message = (
@@ -146,6 +135,10 @@ def _not_a_line(model: Model) -> Finding | None:
     return Finding(code, Severity.WARNING, message, remedy=remedy)
 
 
+def _skewness(values: Floats) -> float:
+    return float(np.mean(((values - values.mean()) / deviation(values)) ** 3))
+
+
 def _predictions(model: Model) -> Floats:
     """Of the fitted rows, those that wait for an outcome, and any grid."""
     design = model.design
@@ -154,32 +147,8 @@ def _predictions(model: Model) -> Floats:
     return np.concatenate([model.fit.fitted, *(p.prediction[p.is_determined] for p in others)])
 
 
-class _Exposure(NamedTuple):
-    column: Column
-    is_rate: bool  # or else the outcome is a total over it
-    method: Method
-
-
-def _exposure_beside(model: Model) -> _Exposure | None:
-    """One that the fit does not allow for."""
-    design, response, y = model.design, model.design.response, model.design.y
-    if response.is_rate or response.event or response.transform or y.min() < 0:
-        return None
-    column, weights = (
-        next(filter(partial(_is_exposure, design), design.known_columns), None),
-        design.options.weights,
-    )
-    if not column or weights not in ("", column.name) or design.spec.drivers == (column.name,):
-        return None
-    sizes = np.nan_to_num(column.values[design.positions])
-    is_rate = bool(weights or _SAYS_RATE.search(response.name) or _makes_whole(y, sizes))
-    method = rate_method_for(y * sizes if is_rate else y)
-    # An amount that is never 0 may be the size of a claim, which no exposure changes.
-    return _Exposure(column, is_rate, method) if is_rate or method.family.takes_zero else None
-
-
 def _exposure_unused(model: Model) -> Finding | None:
-    if not (found := model.once(_exposure_beside)):
+    if not (found := model.once(exposure_beside)):
         return None
     name, exposure = model.design.response.name, found.column.name
     message = (
@@ -191,25 +160,6 @@ def _exposure_unused(model: Model) -> Finding | None:
     )
     cells = model.design.dataset.whole_column(found.column)
     return Finding("exposure_unused", Severity.WARNING, message, cells, model.once(multiplying))
-
-
-def _is_exposure(design: Design, column: Column) -> bool:
-    if column.kind is not Kind.NUMBER or column.name == design.response.name:
-        return False
-    sample = slice(None, None, len(design.y) // 2_000 | 1)
-    sizes = column.values[design.positions[sample]]
-    if not (np.fmin.reduce(sizes) >= 0 and len(np.unique(sizes)) > 3):
-        return False
-    return bool(_SAYS_EXPOSURE.search(column.name)) or _makes_whole(design.y[sample], sizes)
-
-
-def _makes_whole(rates: Floats, sizes: Floats) -> bool:
-    """Whether rates that need many decimals are counts over these sizes."""
-    is_fine = np.abs(rates * 1e3 - np.rint(rates * 1e3)) > 1e-3
-    # With another row's size, they must not be.
-    counts = rates[is_fine] * [sizes[is_fine], np.roll(sizes, len(sizes) // 2)[is_fine]]
-    own, others = np.abs(counts - np.rint(counts)) < 1e-4 * np.minimum(counts, 50)
-    return len(own) >= 10 and bool(own.all() and others.mean() < 0.5)
 
 
 def _unbalanced(model: Model) -> Finding | None:

@@ -18,6 +18,7 @@ from regcore.results.table import Field, Shows, Table
 from regcore.stats.aliasing import partners
 from regcore.stats.inference import is_evident
 from regcore.stats.model import Model
+from regcore.stats.tariff import tariff_of
 from regcore.wording import count, listing, row_listing
 
 _FIELDS = (
@@ -92,7 +93,7 @@ def _about_the_fit(model: Model) -> Iterator[Finding]:
         finding = Finding("no_std_errors" if fit.sigma > 0 else code, Severity.WARNING, reason)
         yield _without_its_parts(model, finding) if finding.code == "perfect_fit" else finding
     yield from _aliased(model)
-    if model.solution.unbounded or ((levels := model.solution.levels) and levels.unbounded.any()):
+    if model.solution.is_separated:
         yield _separation(model)
     yield from model.once(family_advice)
     yield from (Finding(code, Severity.NOTE, text) for code, text in fit.findings.items())
@@ -122,13 +123,14 @@ def _without_its_parts(model: Model, finding: Finding) -> Finding:
 
 def _separation(model: Model) -> Finding:
     design, fit = model.design, model.fit
-    is_certain = (np.abs(fit.residuals) < 1e-5 * fit.mean(fit.y)) & (fit.family.escapes(fit.y) != 0)
-    levels = [
-        f"{variable.label}: {variable.rule.name_of(codes[at])}"
-        for variable, codes in design.encoding.levels.items()
-        for places in [design.encoding.places(variable, design.inputs)]
-        for at in np.flatnonzero(np.bincount(places, ~is_certain) == 0)
-    ]
+    is_certain, levels = fit.is_certain, list[str]()
+    unnamed = is_certain.copy()
+    for rating in sorted(model.once(tariff_of).ratings, key=lambda rating: len(rating.levels)):
+        lines = rating.lines(design.inputs)
+        is_whole = np.bincount(lines, ~is_certain) == 0
+        found = np.flatnonzero(is_whole & (np.bincount(lines, unnamed) > 0) & (not rating.counts))
+        levels += [f"{rating.name}: {rating.labels[line]}" for line in found]
+        unnamed[np.isin(lines, found)] = False
     rows = design.row_numbers[is_certain]
     where = listing(levels) or row_listing(rows.tolist())
     lacking = listing([design.labels[index] for index in model.solution.unbounded]) or "them"
@@ -137,7 +139,9 @@ def _separation(model: Model) -> Finding:
         if fit.family.has_event
         else f"{design.response.name} is always 0 within {where}, so such rows get no rate"
     )
-    message += "; any others still hold. Merge rare categories, or remove the driver."
+    message += (
+        ". The other estimates come from the other rows. Merge rare levels, or remove the driver."
+    )
     return Finding("separation", Severity.WARNING, message, design.dataset.whole_rows(rows))
 
 

@@ -95,7 +95,7 @@ def _tabulate(
     fields = [ROW, *_fields(design), _MEAN, *_WHEN]
     if names := cases.names:
         fields.append(Field("id", names.name, Shows.TEXT, "The row's own name or number."))
-        columns["id"] = names.labels(names.values)
+        columns["id"] = names.as_written
     return Table.of("forecast", "Forecast", fields, columns, notes, remark)
 
 
@@ -139,6 +139,7 @@ def _row_notes(predictions: Predictions, remark: str) -> Array:
         notes[predictions.prediction < 0] += f"This is below 0, though {name} never is. "
     notes[:] = [(note + remark).rstrip() for note in notes]
     notes[~predictions.is_determined] = UNDETERMINED
+    notes[predictions.is_too_large] = "The prediction is too large to calculate with."
     notes[predictions.is_unbounded] = (
         "Every fitted row like this had the same outcome."
         if model.fit.family.has_event

@@ -22,6 +22,8 @@ def why_no_payback(design: Design) -> str:
             "Payback needs the columns of money spent and the profit margin; give options such as "
             '"spend=TV, Radio; margin=40%", with margin=100% if the outcome is profit.'
         )
+    if design.response.is_rate and options.weights:
+        return "Payback needs the outcome as a total, not a rate; use exposure in place of weights."
     if not keeps_its_units(design):
         return (
             f"Payback compares money with money, which {design.response.name} is not; make the "

@@ -90,6 +90,8 @@ def relativities_table(model: Model) -> Table:
     if len(lacking := np.flatnonzero(np.isnan(table["relativity"]))):
         levels = listing((table["term"][lacking] + ": " + table["level"][lacking]).tolist())
         notes.append(f"There is none for {levels}, as rows with no {name} give no rate to go by.")
+    if np.isnan(table["relativity"][0]):
+        notes.append("Choose other baselines, as in category(Area, Town), to get a base rate.")
     if model.fit.dependencies:
         notes.append("One that the fitted rows cannot tell from the others is set to 1.")
     return table.noting(notes)

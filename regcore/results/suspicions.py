@@ -21,6 +21,7 @@ _FEWEST_AMOUNTS = 10
 
 
 def suspicions(design: Design) -> Iterator[Finding]:
+    yield from _outcome_with_no_exposure(design)
     yield from _telling_blanks(design)
     yield from _repeated_headers(design)
     for variable, codes in design.encoding.levels.items():
@@ -31,6 +32,22 @@ def suspicions(design: Design) -> Iterator[Finding]:
     yield from _merged_codes(design)
     yield from _closing_zeros(design)
     yield from _times_among_hours(design)
+
+
+def _outcome_with_no_exposure(design: Design) -> Iterator[Finding]:
+    if not (exposure := design.columns.get(design.options.exposure)):
+        return
+    name, outcome = design.response.name, design.columns[design.response.name].values
+    is_lost = ~(exposure.values > 0) & (outcome > 0)
+    is_lost &= ~np.isin(design.dataset.row_numbers, design.options.exclude)
+    if lost := float(outcome[is_lost].sum()):
+        rows = row_listing(design.dataset.row_numbers[is_lost].tolist())
+        message = (
+            f"{about(lost)} of {name}, or {percent(lost / np.nansum(outcome))} of it, has no "
+            f'"{exposure.name}" ({rows}) and is left out, so the rates may be too low. Fill it in.'
+        )
+        cells = design.dataset.cells(exposure, np.flatnonzero(is_lost))
+        yield Finding("no_exposure", Severity.WARNING, message, cells)
 
 
 def _telling_blanks(design: Design) -> Iterator[Finding]:

@@ -10,6 +10,8 @@ from regcore.solvers.basis import Basis
 from regcore.solvers.factorisation import Factorisation
 from regcore.solvers.matrix import Matrix
 
+UNBOUNDED_DISTANCE = 900.0  # a standard error of 30, on the scale of a logarithm
+
 
 @dataclass(frozen=True, eq=False)
 class Path:
@@ -51,6 +53,10 @@ class Solution:
     def parameters(self) -> int:
         return self.rank + (int(np.count_nonzero(self.levels.weights)) - 1 if self.levels else 0)
 
+    @property
+    def is_separated(self) -> bool:
+        return bool(self.unbounded or (self.levels and self.levels.unbounded.any()))
+
     def centred_values(self, matrix: Matrix) -> Floats:
         values = self.basis.over(matrix).values(self.position)
         if self.levels and matrix.groups is not None:
@@ -80,6 +86,15 @@ class Solution:
         return float(
             gradient @ (np.r_[self.position, self.levels.shifts] if self.levels else self.position)
         )
+
+    def is_unbounded(self, matrix: Matrix) -> Bools:
+        """Rows whose predictor separation has driven towards infinity."""
+        unbounded = np.zeros(matrix.rows, bool)
+        if self.unbounded:
+            unbounded = self.basis.over(matrix).squares() > UNBOUNDED_DISTANCE
+        if self.levels and matrix.groups is not None:
+            unbounded |= self.levels.unbounded[matrix.groups]
+        return unbounded
 
     def level_variance(self, gradient: Floats) -> float:
         """Like `level_variances`, for a sum."""

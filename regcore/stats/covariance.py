@@ -49,7 +49,8 @@ def _sandwich(fit: Fit, filling: Callable[[Floats], Floats]) -> Floats:
 
 def _hc3(design: Design, fit: Fit) -> Covariance:
     note, rank = "Standard errors allow for unequal spread (HC3).", fit.solution.rank
-    if fit.sigma > 0 and fit.fits_itself.any():
+    # A row that is alone in its level of a large category has no part in the other terms.
+    if fit.sigma > 0 and fit.fits_itself.any() and not _are_alone(fit):
         rows = row_listing(design.row_numbers[fit.fits_itself].tolist())
         why_not = (
             f"HC3 errors are undefined, because a coefficient rests on one row alone ({rows}); "
@@ -59,10 +60,15 @@ def _hc3(design: Design, fit: Fit) -> Covariance:
 
     def filling(multiples: Floats) -> Floats:
         return fit.solution.basis.over(fit.matrix).products(
-            (multiples / fit.one_minus_leverage) ** 2
+            np.nan_to_num(multiples / fit.one_minus_leverage) ** 2
         )
 
     return Covariance(_sandwich(fit, filling), fit.df, note)
+
+
+def _are_alone(fit: Fit) -> bool:
+    groups = fit.matrix.groups
+    return groups is not None and bool((np.bincount(groups)[groups[fit.fits_itself]] == 1).all())
 
 
 def _clustered(design: Design, fit: Fit) -> Covariance:

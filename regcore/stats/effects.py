@@ -83,6 +83,8 @@ def contrast(
     for variable in encoding.variables.values():
         if variable.may_be_undefined and any(variable.shapes(key, rows) for key in after):
             valid &= ~np.isnan(variable.evaluate(versions[0]) + variable.evaluate(versions[1]))
+    for version in versions if solution.is_separated and not is_curved else ():
+        valid &= ~solution.is_unbounded(encoding.matrix(version))
     if not valid.any():
         return Estimate()
     touched = [term for term in model.design.terms if encoding.shapes(term, after, rows)]
@@ -155,8 +157,9 @@ def _following(model: Model, touched: Collection[Term]) -> set[int]:
     aliased = model.fit.dependencies
     return {
         index
-        for term, (index, *more) in (model.design.encoding.positions.items() if aliased else ())
-        if not more and index in aliased and term not in touched
+        for term, indices in (model.design.encoding.positions.items() if aliased else ())
+        if len(indices) == 1 and term not in touched
+        for index in aliased.keys() & indices
         if (partners(model, index)[1] > 0).all()
     }
 

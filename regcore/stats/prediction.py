@@ -15,7 +15,7 @@ from regcore.stats.model import Model
 from regcore.stats.recursion import Chain, follow
 from regcore.terms.variables import Inputs
 
-UNBOUNDED_DISTANCE = 900.0  # a standard error of 30, on the scale of a logarithm
+_LARGEST = 1e100  # of a prediction whose variance can still be calculated
 
 
 def expectation(
@@ -27,7 +27,7 @@ def expectation(
 ) -> Expectation:
     """Of a row's outcome, which is an average over its weight."""
     family, transform = model.fit.family, model.design.response.transform
-    with np.errstate(over="ignore"):
+    with np.errstate(over="ignore", invalid="ignore"):
         if transform:
             return transform.expectation(linear, model.smearing, weights, errors)
         mean = (family.link.inverse(linear) + model.smearing.shift) * exposure
@@ -84,6 +84,7 @@ class Predictions:
         return self.model.solution.level_variances(self._matrix)
 
     @cached_property
+    @np.errstate(over="ignore", invalid="ignore")
     def distance(self) -> Floats:
         """Comparable with the fit's `distances`."""
         return self.model.solution.basis.over(self._matrix).squares() + self._of_levels
@@ -104,20 +105,22 @@ class Predictions:
 
     @cached_property
     def is_unbounded(self) -> Bools:
-        """Rows whose predictor separation has driven towards infinity."""
-        solution, groups = self.model.solution, self._matrix.groups
-        unbounded = np.zeros(self._matrix.rows, bool)
-        if solution.unbounded:
-            unbounded = self.distance > UNBOUNDED_DISTANCE
-        if solution.levels and groups is not None:
-            unbounded |= solution.levels.unbounded[groups]
-        return unbounded
+        return self.model.solution.is_unbounded(self._matrix)
+
+    @cached_property
+    def is_too_large(self) -> Bools:
+        return (
+            ~(self.prediction < _LARGEST)
+            & self.model.design.response.link.is_curved
+            & ~np.isnan(self.linear)
+        )
 
     @cached_property
     def is_determined(self) -> Bools:
         determined = is_determined(self.model, self._matrix)
         if not self.model.fit.family.has_event:  # a price of 0 is no price, where a chance may be
             determined &= ~self.is_unbounded
+        determined &= ~self.is_too_large
         if self._chain:
             determined &= self.model.design.encoding.is_known(self.inputs)
             for rows, sources, _ in self._chain.links:
@@ -132,6 +135,7 @@ class Predictions:
         """In units."""
         return self.model.design.response.to_units(self.linear) * self.exposure
 
+    @np.errstate(over="ignore", invalid="ignore")
     def bounds(self) -> Floats:
         """The prediction, and the lower and upper bounds for a single case, in units."""
         model, fit = self.model, self.model.fit
@@ -145,8 +149,7 @@ class Predictions:
             ends = np.full((2, len(self.linear)), np.nan)
         else:
             mean, slope, variance = self._expected(self.linear)
-            with np.errstate(over="ignore", invalid="ignore"):
-                variance = variance * self.errors + (slope * self.std_error) ** 2
+            variance = variance * self.errors + (slope * self.std_error) ** 2
             sizes = np.where(self.weights > 0, self.weights, np.nan)  # counts are whole in total
             level = model.design.options.level
             ends = (
@@ -154,6 +157,7 @@ class Predictions:
             )
         return np.array([self.prediction, *ends])
 
+    @np.errstate(over="ignore", invalid="ignore")
     def mean_bounds(self) -> Floats:
         """The average of many cases like each one, and its lower and upper bounds, in units."""
         model = self.model

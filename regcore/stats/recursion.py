@@ -36,12 +36,14 @@ class Chain(NamedTuple):
         return slopes
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a forecast that explodes is then not given
 def follow(model: Model, every_case: Cases, weights: Floats) -> Chain:
     cases = every_case.take(np.flatnonzero(every_case.usable))
     design, solution, turns = model.design, model.solution, in_turn(cases)
     what = "forecasts times periods"
     limits.check(len(cases) * len(turns), limits.CELLS // 10, what, "forecast fewer periods")
     inputs = {name: values.copy() for name, values in cases.inputs.items()}
+    exposure = inputs.get(design.options.exposure, np.ones(len(cases)))
     linear, links = np.full(len(cases), np.nan), []
     gradients, loadings = np.zeros((solution.rank, len(cases))), np.zeros((len(cases), len(turns)))
 
@@ -54,7 +56,8 @@ def follow(model: Model, every_case: Cases, weights: Floats) -> Chain:
         progress.report("Forecasting", turn / len(turns))
         waiting = {n: rows[s[rows] >= 0] for n, s in cases.awaited.items() if (s[rows] >= 0).any()}
         for name, some in waiting.items():
-            inputs[name][some] = design.response.to_units(linear[cases.awaited[name][some]])
+            sources = cases.awaited[name][some]
+            inputs[name][some] = design.response.to_units(linear[sources]) * exposure[sources]
         linear[rows], loadings[rows, turn] = predict(rows), weights[rows] ** -0.5
         matrix = design.encoding.matrix({key: values[rows] for key, values in inputs.items()})
         gradients[:, rows] = solution.basis.all_coordinates(matrix)
@@ -62,7 +65,7 @@ def follow(model: Model, every_case: Cases, weights: Floats) -> Chain:
             sources = cases.awaited[name][some]
             step = 1e-5 * np.maximum(np.abs(inputs[name][some]), 1e-3 * design.actual.std())
             slopes = (predict(some, name, step) - predict(some, name, -step)) / (2 * step)
-            slopes *= design.response.link.slope(linear[sources])
+            slopes *= design.response.link.slope(linear[sources]) * exposure[sources]
             gradients[:, some] += slopes * gradients[:, sources]
             loadings[some] += slopes[:, None] * loadings[sources]
             links.append(Link(some, sources, slopes))

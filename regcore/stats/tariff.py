@@ -17,10 +17,10 @@ from regcore.data.bands import in_reading_order
 from regcore.data.dataset import Kind
 from regcore.design.design import Design
 from regcore.design.encoding import Part
+from regcore.solvers.solution import UNBOUNDED_DISTANCE
 from regcore.stats.estimates import level_effects, level_errors
 from regcore.stats.model import Model
 from regcore.stats.pieces import Piece, Pieces, pieces_of
-from regcore.stats.prediction import UNBOUNDED_DISTANCE
 from regcore.steps import unit_step
 from regcore.terms.variables import Inputs, Variable
 from regcore.wording import as_typed
@@ -88,6 +88,10 @@ def tariff_of(model: Model) -> Tariff:
     for piece, effect, error in zip(pieces.pieces, effects, errors, strict=True):
         by_term[tuple(part._replace(code=None) for part in piece)][piece] = effect, error
     base, *ratings = (_rating(design, pieces, *each) for each in by_term.items())
+    for rating in ratings if model.fit.dependencies else ():  # a combination that no row has
+        rating.effects[np.bincount(rating.lines(design.inputs), None, len(rating.effects)) == 0] = (
+            nan
+        )
     if large := design.encoding.large:
         order = np.argsort(large.levels)
         levels = {large.variable: sorted(large.levels)}

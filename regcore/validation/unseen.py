@@ -65,7 +65,7 @@ def _held_back(model: Model, folds: int) -> Iterator[Floats]:
     # Shuffling starts from an order that the sheet's own has no part in.
     order = np.lexsort([np.round(fit.linear_predictor, 9), fit.y])[random.permutation(fit.rows)]
     order = order[np.argsort(design.rates[order], kind="stable")]
-    is_counted = fit.family.counts_cases and not (weights % 1).any()
+    is_counted = fit.counts_cases and not (weights % 1).any()
     cases, ends = weights if is_counted else np.ones(fit.rows), np.empty(fit.rows)
     ends[order] = np.cumsum(cases[order])
     # The cases are dealt out in turn, like cards.
@@ -77,7 +77,7 @@ def _refitted(fit: Fit, weights: Floats) -> Fit:
     rows = np.flatnonzero(weights > 0)
     if len(rows) <= fit.solution.rank or not np.ptp(fit.y[rows]):
         raise FitError("Too few rows.")
-    start = None if fit.solution.unbounded or fit.solution.levels else fit.linear_predictor
+    start = None if fit.solution.is_separated or fit.solution.levels else fit.linear_predictor
     given = None if fit.problem.weights is None else weights
     return type(fit)(fit.problem._replace(weights=given, start=start).take(rows))
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import regcore
 from regcore.data import delimited
 from regcore.errors import SourceError
 from tests.data.tables import (
@@ -206,3 +207,11 @@ def test_markup_with_no_table_is_named(tmp_path):
     (tmp_path / "a.xls").write_text("<!DOCTYPE html><p>Please sign in</p>")
     with pytest.raises(SourceError, match="web page or an XML file with no table"):
         from_file(tmp_path / "a.xls")
+
+
+def test_identifiers_keep_their_zeros_through_a_long_file(tmp_path):
+    lines = [f"{row:07},{row % 7},{row % 11}" for row in range(50_000)]
+    (tmp_path / "loans.csv").write_text("\n".join(["Loan ID,x,y", *lines]))
+    fit = regcore.fit(tmp_path / "loans.csv")
+    assert fit.spec.model_text == "y = x"
+    assert list(fit.predict(tmp_path / "loans.csv")["id"]) == [line[:7] for line in lines]

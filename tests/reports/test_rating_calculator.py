@@ -21,6 +21,10 @@ MODELS = {
     "large": ("Bill = Broker + Area + Age", "method=gamma"),
     "large, not rated": ("Bill = Broker + Area + Age", ""),
     "no claims": ("None for D = Area + Car", "exposure=Years"),
+    "no such rows": (
+        "Claims = Area + Car + Area*Car",
+        "exposure=Years; where=Area <> Rural or Car <> D",
+    ),
 }
 FITS = {name: regcore.fit(ROWS, *model) for name, model in MODELS.items()}
 
@@ -31,7 +35,9 @@ def sheets(tmp_path_factory):
     return recalculated(books, tmp_path_factory.mktemp("ratings"))
 
 
-@pytest.mark.parametrize("name", [name for name in MODELS if name != "no claims"])
+@pytest.mark.parametrize(
+    "name", [name for name in MODELS if name not in ("no claims", "no such rows")]
+)
 def test_it_equals_the_forecast(sheets, name):
     [row] = FITS[name].predict(pd.DataFrame([CASE])).records()
     keys = ["prediction"] if "large" in name else ["prediction", "mean_low", "mean_high"]
@@ -58,5 +64,8 @@ def test_the_price_is_the_product_of_the_printed_relativities(sheets):
     )
 
 
-def test_a_level_with_no_claims_has_no_price(sheets):
-    assert not any(shown(sheets["no claims"]))
+@pytest.mark.parametrize("name", ["no claims", "no such rows"])
+def test_a_case_that_the_data_tells_nothing_of_has_no_price(sheets, name):
+    assert not any(shown(sheets[name]))
+    [product] = [row[1] for row in sheets[name]["Calculator"].values if "multiplied" in str(row[2])]
+    assert product == "#N/A"

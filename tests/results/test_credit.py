@@ -44,10 +44,10 @@ def test_auc_gini_and_ks_are_of_unseen_rows(chances):
 
 
 def test_noise_ranks_the_fitted_rows_and_no_others():
-    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 40))).add_prefix("x")
-    [fit] = regcore.fit(noise.assign(y=IS_BAD[:400]), "y", "method=logistic").table("fit").records()
-    assert fit["auc"] > 0.65
-    assert abs(fit["unseen_auc"] - 0.5) < 0.08
+    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(len(ROWS), 200))).add_prefix("x")
+    [fit] = regcore.fit(noise.assign(y=IS_BAD), "y", "method=logistic").table("fit").records()
+    assert fit["auc"] > 0.62
+    assert abs(fit["unseen_auc"] - 0.5) < 0.05
 
 
 def test_rows_that_count_cases_rank_as_the_cases_do():
@@ -105,6 +105,27 @@ def test_scored_rows_keep_their_identifier_and_get_their_reasons():
     assert list(scored["reasons"]) == ["Job: Temp; Home: Rent", "low Income", "", ""]
     waiting = ROWS.assign(Status=ROWS.Status.mask(ROWS.index > 2_997))
     assert list(regcore.fit(waiting, MODEL, OPTIONS).table("forecast")["id"]) == ["72999", "73000"]
+
+
+@pytest.mark.parametrize("header", ["SK_ID_CURR", "IDpol", "PolicyNumber", "Loan no", "Account"])
+@pytest.mark.parametrize("names", [[100_002, 7], ["007", "12345678901234567890"]])
+def test_an_identifier_stays_as_it_was_written(header, names, tmp_path):
+    new = pd.DataFrame({header: names, "Home": "Own", "Job": "Temp", "Income": [30, 40]})
+    new.to_csv(tmp_path / "new.csv", index=False)
+    for source in (new, tmp_path / "new.csv"):
+        assert list(FIT.predict(source)["id"]) == list(map(str, names))
+
+
+def test_reasons_call_neither_a_blank_nor_a_place_on_a_curve_low():
+    rows = ROWS.assign(
+        Income=ROWS.Income.mask(IS_BAD & (ROWS.index % 2 == 0) | (ROWS.index % 20 == 0))
+    )
+    reasons = regcore.fit(rows, "Status = Income", f"{OPTIONS}; blanks=keep").predict(rows)[
+        "reasons"
+    ]
+    assert set(reasons[rows.Income.isna()]) == {"Income is blank"}
+    curved = regcore.fit(ROWS, "Status = Income + Income^2", OPTIONS)
+    assert curved.predict({"Income": [12]})["reasons"][0] == "Income: 12"
 
 
 def test_the_event_is_named_in_every_chart():

@@ -9,11 +9,14 @@ import statsmodels.formula.api as smf
 import regcore
 from regcore.analysis import Analysis
 from regcore.data.bands import in_reading_order
+from regcore.reports.excel import workbook_bytes
+from regcore.reports.outline import outline_of
 from regcore.reports.views import cross_tables
 from tests.policies import policies, ticked
 from tests.shared import DATA, needs_shared
 
 ROWS = policies()
+UNMARKED = ROWS.drop(columns="Years")  # with no sign of an exposure
 
 
 def following(fit, code):
@@ -129,7 +132,7 @@ def test_tables_show_bands_in_that_order():
     ],
 )
 def test_the_remedy_is_the_right_family_and_keeps_the_total(model, options, code, becomes):
-    before = regcore.fit(ROWS, model, options)
+    before = regcore.fit(ROWS if "Years" in model else UNMARKED, model, options)
     assert code in warnings(before)
     after = following(before, code)
     assert str(after.spec.options) == becomes
@@ -155,6 +158,41 @@ def test_an_exposure_among_the_drivers_becomes_the_exposure(options):
 
 def test_the_number_of_claims_is_not_advised_as_a_driver_of_their_cost():
     assert warnings(regcore.fit(ROWS, "Cost = Area + Car + Age", "exposure=Years")) == []
+
+
+def test_a_total_that_is_never_0_gets_its_exposure_and_the_size_of_a_claim_does_not():
+    rows = ROWS.rename(columns={"Bill": "Cost per claim"}).assign(Total=ROWS.Bill * ROWS.Years)
+    assert (
+        following(regcore.fit(rows, "Total = Area"), "exposure_unused").spec.options.exposure
+        == "Years"
+    )
+    assert "exposure_unused" not in warnings(regcore.fit(rows, "Cost per claim = Area"))
+
+
+def test_claims_with_no_exposure_are_not_lost_in_silence():
+    rows = ROWS.assign(Years=ROWS.Years.mask(ROWS.Claims > 3))
+    finding = regcore.fit(rows, "Claims = Area", "exposure=Years").findings[0]
+    assert finding.message.startswith(f"{ROWS.Claims[ROWS.Claims > 3].sum()} of Claims")
+
+
+@pytest.mark.parametrize(
+    ("terms", "named"), [("Area + Car", "Car: D"), ("Area + Car + Area*Car", "Area*Car: Town & D")]
+)
+def test_rows_with_no_claims_are_named_in_a_report(terms, named):
+    has_none = ROWS.Car.eq("D") & (ROWS.Area.eq("Town") | ("*" not in terms))
+    fit = regcore.fit(
+        ROWS.assign(Claims=ROWS.Claims * ~has_none), f"Claims = {terms}", "exposure=Years"
+    )
+    assert f"within {named}, so" in fit.findings[0].message
+    assert workbook_bytes(outline_of(fit)).startswith(b"PK")
+    assert np.abs(fit.table("effects")["high"]).max() < 1_000
+
+
+def test_payback_is_refused_for_a_rate():
+    fit = regcore.fit(
+        ROWS, "(Cost / Years) = Age", "method=tweedie; weights=Years; spend=Age; margin=1"
+    )
+    assert "not a rate" in fit.why_not("payback")
 
 
 def test_a_robust_total_allows_for_the_skew():

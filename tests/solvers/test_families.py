@@ -144,3 +144,55 @@ def test_a_level_with_no_claims_is_named_and_gets_no_price(method, level):
 def test_what_a_family_cannot_take_is_refused(model, options, said):
     with pytest.raises(regcore.RegcoreError, match=said):
         regcore.fit(ROWS, model, options)
+
+
+@pytest.mark.parametrize("most_in_columns", [500, 10])
+@pytest.mark.parametrize(
+    "options",
+    ["Cost = ; method=tweedie", "Calls = ; method=poisson", "Calls = ; method=poisson; se=hc3"],
+)
+def test_levels_with_no_claims_change_no_standard_error(monkeypatch, options, most_in_columns):
+    monkeypatch.setattr("regcore.design.encoding._MOST_LEVELS_IN_COLUMNS", most_in_columns)
+    has_claims = ROWS.Broker < "B00020"
+    rows = ROWS.assign(Cost=ROWS.Cost * has_claims, Calls=ROWS.Calls * has_claims)
+    outcome, options = options.split(";", 1)
+    errors = [
+        regcore.fit(each, f"{outcome} Age + Broker", options).table("coefficients")["std_error"][1]
+        for each in (rows, rows[has_claims])
+    ]
+    assert errors[0] == pytest.approx(errors[1], rel=1e-4)
+
+
+def test_a_table_of_how_often_each_count_occurs():
+    counted = ROWS.groupby(["Area", "Calls"], as_index=False).size()
+    expected = smf.glm("Calls ~ Area", ROWS, family=sm.families.Poisson()).fit(
+        scale="X2", tol=1e-13
+    )
+    fit = regcore.fit(counted, "Calls = Area", "method=poisson; weights=size")
+    assert fit.table("coefficients")["std_error"] == pytest.approx(expected.bse)
+
+
+def test_a_count_that_follows_its_own_past_is_forecast_period_by_period():
+    past = ROWS[:60].assign(Calls=ROWS.Calls[:60].mask(ROWS.index[:60] > 56))
+    fit = regcore.fit(past, "Calls = lag(Calls)", "exposure=Years; time=rows")
+    first, second = (
+        smf.poisson(
+            "Calls ~ Before",
+            (rows := past.assign(Before=past.Calls.shift()).dropna()),
+            exposure=rows.Years,
+        )
+        .fit(disp=0)
+        .params
+    )
+    expected = [past.Calls[56]]
+    for years in past.Years[57:]:
+        expected.append(years * np.exp(first + second * expected[-1]))
+    assert fit.table("forecast")["prediction"] == pytest.approx(expected[1:])
+
+
+def test_a_prediction_that_overflows_says_so():
+    [row] = ours("poisson").predict(ROWS[:1].assign(Age=-1e6)).records()
+    assert (row["prediction"], row["note"]) == (
+        None,
+        "The prediction is too large to calculate with.",
+    )

@@ -84,3 +84,16 @@ def test_twenty_thousand_levels_need_no_option():
     assert len(fit.table("coefficients")) == rows.Broker.nunique() + 1
     assert "Age" in " ".join(fit.table("explanation")["sentence"])
     assert len(fit.table("findings"))
+
+
+def test_a_driver_that_never_changes_within_a_level_is_redundant():
+    rows = many().assign(Region=many().Broker < "B10000")
+    fit = regcore.fit(rows, "Bill = Region + Age + Broker", "se=hc3")
+    assert "never changes within one Broker" in fit.findings[0].message
+    assert "Age" in fit.table("effects")["term"]
+    assert fit.table("coefficients")["std_error"][2] > 0  # although some levels have one row
+
+
+def test_odds_from_few_rows_a_level_are_called_exaggerated():
+    fit = regcore.fit(many().assign(Won=many().Claims > 0), "Won = Age + Broker", "method=logistic")
+    assert "few_rows" in [finding.code for finding in fit.findings]

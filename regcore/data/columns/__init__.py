@@ -18,6 +18,7 @@ from regcore.data.grid import (
     TEXT,
 )
 from regcore.data.options import ReadOptions
+from regcore.data.usable import says_it_names_rows
 
 __all__ = ["Cells", "as_dates", "as_months", "level_key", "read_column", "with_unformatted_dates"]
 
@@ -47,6 +48,8 @@ def read_column(cells: Cells, options: ReadOptions, like: Column | None = None) 
     column = column if like else with_unformatted_dates(column)
     if column.kind is not Kind.NUMBER:
         return column
+    if says_it_names_rows(column.name) and cells.is_text.any():
+        column = replace(column, written=cells.written_over(column.labels(column.values)))
     return without_missing_codes(column, cells.row_numbers, options.include, like)
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from regcore.arrays import Bools, Codes, Floats, Ints
+from regcore.arrays import Array, Bools, Codes, Floats, Ints
 from regcore.data.dataset import Problem, Trouble, tidy
 from regcore.data.grid import (
     BOOL,
@@ -66,6 +66,11 @@ class Cells:
     def spread(self, by_text: list[float], others: Floats) -> Floats:
         """`others`, with each text cell given its text's value."""
         others[self.is_text] = np.array(by_text, dtype=np.float64)[self._distinct[1]]
+        return others
+
+    def written_over(self, others: Array) -> Array:
+        """`others`, with each text cell given its text."""
+        others[self.is_text] = np.array([*map(tidy, self.texts)], object)[self._distinct[1]]
         return others
 
     def take(self, positions: Ints) -> Cells:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise, zip_longest
@@ -12,8 +13,10 @@ from regcore import limits
 from regcore.data.columns.as_numbers import mark_by_size
 from regcore.data.grid import EMPTY, NUMBER, TEXT, read_text
 from regcore.data.numerals import DecimalMark, Numeral, count_marks, likelier_mark, read_numeral
+from regcore.data.usable import says_it_names_rows
 
 _SEPARATORS = "\t;,|"
+_NO_AMOUNT = re.compile(r"0\d+|\d{16,}")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Dialect:
     named: list[int]
     decimal: DecimalMark | None  # the likelier mark
     sole_decimal: DecimalMark | None  # None where both are in use, for each column to decide
+    identifiers: list[int]  # columns such as 007, which as numbers would be changed
 
     @classmethod
     def of(cls, rows: list[list[str]], separator: str, asked: DecimalMark | None) -> Dialect:
@@ -33,7 +37,18 @@ class Dialect:
         if separator == "," and decimal is None:
             decimal = "point"
         sole_decimal = None if all(counts.values()) else decimal
-        return cls(separator, *_shape(rows), asked or decimal, asked or sole_decimal)
+        return cls(
+            separator, *_shape(rows), asked or decimal, asked or sole_decimal, _identifiers(rows)
+        )
+
+
+def _identifiers(rows: list[list[str]]) -> list[int]:
+    headed = {
+        at for row in rows[:10] for at, text in enumerate(row[:50]) if says_it_names_rows(text[:80])
+    }
+    return [
+        at for at in headed if any(_NO_AMOUNT.fullmatch(row[at]) for row in rows if at < len(row))
+    ]
 
 
 def find_separator(text: str) -> str:

@@ -13,7 +13,7 @@ import pandas as pd
 from regcore.arrays import Codes, Floats
 from regcore.data import dates
 from regcore.data.delimited.dialect import Dialect
-from regcore.data.delimited.strict import encode_fields
+from regcore.data.delimited.strict import encode_fields, encode_texts
 from regcore.data.grid import DATE, EMPTY, NUMBER, Texts
 
 _THREADS = min(4, os.cpu_count() or 1)
@@ -42,6 +42,7 @@ def _parse(block: bytes, dialect: Dialect, line_end: bytes) -> pd.DataFrame | No
             io.BytesIO(block),
             sep=dialect.separator,
             header=None,
+            dtype=dict.fromkeys(dialect.identifiers, str),
             decimal={"point": ".", "comma": ",", None: _NO_DECIMAL}[dialect.sole_decimal],
             keep_default_na=False,
             na_values=[""],
@@ -72,6 +73,9 @@ def _encode(series: pd.Series, dialect: Dialect, texts: Texts) -> tuple[Codes, F
         return np.full(len(series), NUMBER, np.uint8), series.to_numpy(np.float64)
     codes, distinct = series.factorize()
     fields = [*map(str, distinct.tolist()), ""]  # a blank has the code -1, and picks the last
+    if series.name in dialect.identifiers:
+        kinds, values = encode_texts(fields, texts)
+        return kinds[codes], values[codes]
     if _ISO_DATES.fullmatch("\n".join(fields)):  # often a different one on every row
         moments = pd.to_datetime(fields, format="ISO8601", errors="coerce").to_numpy()
         if not np.isnat(moments[:-1]).any():

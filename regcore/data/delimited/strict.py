@@ -49,7 +49,15 @@ def encode_rows(
             )
         fields += row if len(row) == width else (row + [""] * width)[:width]
     kinds, values = encode_fields(fields, dialect.sole_decimal, texts)
+    for at in dialect.identifiers:
+        kinds[at::width], values[at::width] = encode_texts(fields[at::width], texts)
     return list(zip(kinds.reshape(-1, width).T, values.reshape(-1, width).T, strict=True))
+
+
+def encode_texts(fields: list[str], texts: Texts) -> tuple[Codes, Floats]:
+    is_filled = np.array([*map(bool, fields)], bool)
+    kinds = np.where(is_filled, TEXT, NUMBER).astype(np.uint8)
+    return kinds, np.where(is_filled, texts.encode(fields), nan)
 
 
 def encode_fields(

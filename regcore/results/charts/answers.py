@@ -154,7 +154,7 @@ def forecast_chart(model: Model, cases: Cases, forecast: Table) -> Chart | None:
         return None
     names = [f"Row {number}" for number in cases.row_numbers[known]]
     if cases.names:
-        names = cases.names.labels(cases.names.values[known]).tolist()
+        names = cases.names.as_written[known].tolist()
     for name, values in inputs.items():
         if design.columns[name].kind is Kind.TEXT and len(np.unique(values)) == rows:
             names = [cases.columns[name].label(value) for value in values]

@@ -1,6 +1,7 @@
 """A sheet where a manager types drivers and gets a prediction, from plain formulas."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -67,8 +68,8 @@ def _write_calculator(book: Workbook, steps: Steps, sheet: str, group: str, mode
         _write_entry(page, design, each, drivers, typical[each.name])
     weight = _weight(page, model, drivers)
     exposure = _exposure(page, design)
-    price = write_rating(page, model, drivers, exposure) if is_rated(design) else ""
-    prediction = write_prediction(steps, model, pieces, drivers, weight, price)
+    rated = partial(write_rating, page, model, drivers, exposure) if is_rated(design) else None
+    prediction = write_prediction(steps, model, pieces, drivers, weight, rated)
     page.gap()
     for note in filter(None, _notes(model, prediction)):
         page.paragraph(note, cells.NOTE)

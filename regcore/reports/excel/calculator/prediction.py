@@ -1,5 +1,6 @@
 """Formulas that repeat `stats.prediction` for one case."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -23,11 +24,19 @@ class Prediction(NamedTuple):
 
 
 def write_prediction(
-    steps: Steps, model: Model, pieces: Pieces, drivers: Drivers, weight: str, price: str
+    steps: Steps,
+    model: Model,
+    pieces: Pieces,
+    drivers: Drivers,
+    weight: str,
+    rated: Callable[[str], str] | None,
 ) -> Prediction:
-    """`weight` and `price` are the addresses of the case's weight and its rated price, if any."""
+    """`weight` is the address of the case's weight, if the model has weights.
+
+    `rated` writes a rating table, given the address that says whether there can be a price.
+    """
     level = ""
-    if (large := model.design.encoding.large) and not price:
+    if large := model.design.encoding.large:
         effects = steps.listing(
             f"{large.variable.label}: effects", model.once(level_effects).tolist()
         )
@@ -36,7 +45,7 @@ def write_prediction(
     steps.heading("Pieces of the model")
     for piece in pieces.pieces:
         steps.formula(_label(piece, pieces), "*".join(["1", *map(drivers.part, piece)]))
-    total = "" if price else steps.sums("Effect", pieces.effects[:, None])
+    total = steps.sums("Effect", pieces.effects[:, None])
     is_determined = _is_determined(steps, model, pieces)
     errors, why_not = "", _why_no_interval(model, pieces)
     if not why_not and model.fit.has_covariance:
@@ -45,9 +54,9 @@ def write_prediction(
         errors = steps.sums("Uncertainty", np.linalg.qr(root.T).R.T)
 
     steps.heading("Result")
-    fitted = steps.formula("Fitted value", f"LN({price})" if price else total + level)
-    is_entered = steps.formula("Every entry can be used", f"ISNUMBER({fitted})")
     is_known = steps.formula("The fitted rows determine it", is_determined)
+    fitted = steps.formula("Fitted value", f"LN({rated(is_known)})" if rated else total + level)
+    is_entered = steps.formula("Every entry can be used", f"ISNUMBER({total}{level})")
     ends = {"prediction": fitted} | (
         {} if why_not else _bounds(steps, model, fitted, errors, weight)
     )
@@ -56,9 +65,10 @@ def write_prediction(
         key: steps.formula(key, f"IF({is_known},{inverse.format(end)},NA())")
         for key, end in ends.items()
     }
+    lacking = "A multiplier below is missing." if rated else "The prediction is too large to show."
     message = (
         f"IF({is_entered},IF({is_known},IF(ISERROR({results['prediction']}),"
-        f'"The prediction is too large to show.",""),"{UNDETERMINED}"),'
+        f'"{lacking}",""),"{UNDETERMINED}"),'
         '"There is no prediction until the entries marked below are put right.")'
     )
     return Prediction(results, message, why_not)

@@ -14,7 +14,7 @@ from regcore.wording import rounded
 _RELATIVITY = "0.0000"
 
 
-def write_rating(page: Page, model: Model, drivers: Drivers, exposure: str) -> str:
+def write_rating(page: Page, model: Model, drivers: Drivers, exposure: str, is_known: str) -> str:
     """The case's own lines, and under them the whole table. Gives the address of the price."""
     base, ratings = model.once(tariff_of)
     rate = float(relativities(model, base)[0, 0])
@@ -31,9 +31,10 @@ def write_rating(page: Page, model: Model, drivers: Drivers, exposure: str) -> s
         _line(page, rating.name, Formula(found), _RELATIVITY, Formula(f"INDEX({levels},{line})"))
         table += len(rating.effects)
     if exposure:
-        given = f'IF(TRIM({exposure}&"")="",1,{_number(exposure)})'
+        given = f'IF(TRIM({exposure}&"")="",1,IF(N({exposure})>0,{exposure},NA()))'
         _line(page, model.design.options.exposure, Formula(given), "General", "the exposure")
-    product = Formula(f"PRODUCT({reference(page.sheet, first, 2, page.row - first)})")
+    multipliers = reference(page.sheet, first, 2, page.row - first)
+    product = Formula(f"IF({is_known},PRODUCT({multipliers}),NA())")
     _line(page, model.design.response.name, product, amount, "all of these multiplied together")
     price = reference(page.sheet, page.row - 1, 2)
 
