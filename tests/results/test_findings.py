@@ -52,7 +52,7 @@ def test_planted_faults_are_found(fault):
     [
         ("Missing square", "missing_square", "+ a^2"),
         ("Missing product", "missing_product", "+ a*c"),
-        ("Omitted category", "missing_column", "+ team"),
+        ("Omitted category", "missing_column", "+ category(team, r)"),
         ("Driver standing in for a trend", "conclusion_changes", "+ trend(day)"),
         ("Serial correlation", "serial_correlation", "se=hac"),
         ("One outcome off by 10 SD", "outliers", "exclude=9"),
