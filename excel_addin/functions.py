@@ -83,6 +83,14 @@ def LINREG_PREDICT(
     return _predict(new_data, request(data, model, options, predicts=True))
 
 
+@FUNCTIONS.declare("Shop", "7", '"Units"')
+def LINREG_FORECAST(
+    data: Block, periods: Block, model: Block = OMITTED, options: Block = OMITTED
+) -> Rows:
+    """Forecasts the next periods of each series, and returns their dates, forecasts and ranges."""
+    return layout.forecast(request(data, model, options, periods=periods))
+
+
 @FUNCTIONS.declare("Shop", "Model", "10")
 def RIDGE_COEF(
     data: Block, model: Block = OMITTED, penalty: Block = OMITTED, options: Block = OMITTED

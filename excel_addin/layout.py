@@ -209,5 +209,18 @@ def predictions(asked: Request, forecast: Table, *, rows_above: int) -> Rows:
     return [*_blank(rows_above - 1, len(headings)), list(headings.values()), *body]
 
 
+def forecast(asked: Request) -> Rows:
+    """A period with no forecast gets a note, and if none has one, that is the answer."""
+    analysis = asked.analysis
+    table, options = analysis.table("forecast"), analysis.spec.options
+    if (is_lacking := np.isnan(table["prediction"])).all():
+        raise FitError(table["note"][0] if len(table) else "There is no period to forecast.")
+    fields = {field.key: field for field in table.fields}
+    fields["prediction"] = replace(fields["prediction"], heading="Forecast")
+    naming = list(table)[: list(table).index("row")] or ["series"] * bool(options.series)
+    keys = [*naming, "date", "prediction", "low", "high", *["note"] * bool(is_lacking.any())]
+    return whole(asked, replace(table, fields=tuple(fields[key] for key in keys)))
+
+
 def _blank(height: int, width: int) -> Rows:
     return [[""] * width for _ in range(height)]

@@ -21,6 +21,7 @@ ARGUMENT_HELP = {
         "The rows to predict. Columns are matched by header, or, without headers, follow the "
         "order of the drivers in data."
     ),
+    "periods": "How many to forecast. Drivers' later values are rows of data with no outcome.",
     "penalty": "How strongly to shrink, 0 or more. Left out, cross-validation chooses it.",
     "stat": (
         'A key of the fit table, such as "r_squared", or a key of the coefficients table and a '

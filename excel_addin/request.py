@@ -46,11 +46,16 @@ def request(
     *,
     method: str = "",
     penalty: Block = OMITTED,
+    periods: Block | None = None,
     predicts: bool = False,
 ) -> Request:
     fixed: Pairs = [("method", method)] if method else []
     if not penalty.is_blank:
         fixed.append(("penalty", one_value(penalty, "penalty")))
+    if periods is not None:
+        if periods.is_blank:
+            raise SourceError("Give the number of periods to forecast, such as 12.")
+        fixed.append(("ahead", one_value(periods, "periods")))
     settings, display = read_options(options, fixed, predicts=predicts)
     _require_table(data, model)
     caveat = "The data is an array, so cells and rows are counted as if it began at A1."

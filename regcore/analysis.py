@@ -9,12 +9,12 @@ import numpy as np
 from regcore.data.dataset import Column, Dataset
 from regcore.data.frames import Frame, read_frame
 from regcore.data.options import ReadOptions
+from regcore.design.ahead import future_cases
 from regcore.design.build import build_design
 from regcore.design.cases import Cases, judged
 from regcore.design.design import Design
 from regcore.design.groups import groups_of
 from regcore.design.new_cases import cases_from, expected_columns, held_out_cases
-from regcore.design.own_cases import future_cases
 from regcore.design.spec import ModelSpec
 from regcore.errors import ModelError, SourceError, suggest
 from regcore.findings import Finding

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from regcore.analysis import Analysis, fit
+from regcore.design.ahead import future_cases
 from regcore.design.cases import Cases
-from regcore.design.own_cases import future_cases
 from regcore.errors import RegcoreError
 from regcore.reports.text import table_text
 from regcore.reports.views import group_quality

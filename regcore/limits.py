@@ -9,7 +9,10 @@ CELLS = 400_000_000  # rows times columns, of a table or of a model
 MODEL_COLUMNS = 2_000
 LEVELS = 1_000_000  # of the one category that may have more than the model has columns
 OPERANDS = 100  # in one calculation of model text
-GRID = 1_000_000  # predictions in one grid
+GRID = 1_000_000  # predictions in one grid, or for all the periods ahead
+PERIODS = 50_000  # of one series whose level drifts, gaps included
+DRIFTING_COLUMNS = 100  # of its drivers
+AHEAD = 5_000  # periods
 FITS = 200_000  # of one model, with `by` or `window`
 # What a small workbook may stand for without writing it out: empty cells, and repeated contents.
 UNWRITTEN_CELLS = 8_000_000

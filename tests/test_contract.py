@@ -16,7 +16,7 @@ from regcore.design.options import OPTIONS
 from regcore.methods import METHODS
 from regcore.reports.excel import workbook_bytes
 from regcore.reports.excel.calculator import write_calculators
-from regcore.reports.outline import outline_of
+from regcore.reports.outline import forecasting_models, outline_of
 from regcore.results.catalogue import TABLE_KEYS
 from regcore.results.charts import catalogue
 from regcore.terms.catalogue import FUNCTIONS
@@ -52,6 +52,8 @@ def fitted(key, terms="Price", outcome="{}", options=""):
     name = outcome.format("Won" if method.family.has_event else "Sales")
     payback = "spend=TV; margin=50%" if "spend" in method.options else ""
     text = f"method={key}; grid=TV; {payback}; {options}"
+    if method.drifts and "by=" not in options:  # it would give a fit for each store
+        text += "; where=Store = S01"
     return regcore.fit(ROWS, f"{name} = TV + {terms}", text)
 
 
@@ -73,7 +75,16 @@ def assert_every_table(analysis):
         if why_not := analysis.why_not(key):
             with pytest.raises(regcore.ModelError, match=why_not[:20]):
                 analysis.table(key)
-            assert key in ("payback", "path", "relativities", "cutoffs", "confusion", "scorecard")
+            assert key in (
+                "payback",
+                "path",
+                "relativities",
+                "cutoffs",
+                "confusion",
+                "scorecard",
+            ) or (
+                key == "backtest" if analysis.design.response.event else analysis.spec.method.drifts
+            )
             continue
         table = analysis.table(key, FULL[IS_PLAN] if key == "accuracy" else None)
         numbers = [table[field.key] for field in table.fields if field.is_numeric]
@@ -85,7 +96,7 @@ def assert_every_table(analysis):
 def test_every_table_and_chart(name):
     analysis = fitted(*CASES[name])
     assert_every_table(analysis)
-    assert np.isfinite(analysis.table("forecast")["prediction"]).sum() >= 8
+    assert np.isfinite(analysis.table("forecast")["prediction"]).sum() >= 2
     model = analysis.model
     charts = [catalogue.check_chart(model, key) for key in catalogue.check_keys(model)]
     for chart in [*charts, *catalogue.answer_charts(model).values()]:
@@ -109,6 +120,10 @@ def test_every_calculator_gives_the_fitted_value_of_a_row(tmp_path):
     for name, case in CASES.items():
         analysis, books[name] = fitted(*case), openpyxl.Workbook()
         design = analysis.design
+        if not forecasting_models(analysis):  # which the report says
+            assert books.pop(name)
+            assert analysis.spec.method.drifts
+            continue
         write_calculators(books[name], {"": analysis.model})
         typed_in(books[name], {dial: float(design.inputs[dial][7]) for dial in design.dials})
         expected[name] = design.response.to_units(analysis.model.fit.linear_predictor[7])

@@ -17,7 +17,7 @@ from gui.widgets.figure import Figure
 from gui.widgets.tiles import Card
 from regcore.analysis import Analysis
 from regcore.data.dataset import Kind
-from regcore.reports.views import fit_figures
+from regcore.reports.views import fit_figures, title_of
 from regcore.results.charts.catalogue import answer_charts
 from regcore.results.charts.groups import group_charts
 from regcore.wording import as_typed, listing
@@ -30,8 +30,8 @@ class AnswerPage(Page):
         super().__init__(
             session,
             self.summary,
-            Tiles(session, Analysis.answer_tables),
             Tiles(session, _charts),
+            Tiles(session, Analysis.answer_tables),
             self.payback,
             Tiles(session, _payback),
         )
@@ -58,7 +58,7 @@ def _summarise(analysis: Analysis) -> _Words:
     figures = [(figure.label, figure.text, figure.detail) for figure in fit_figures(analysis)]
     read = analysis.design.dataset.rows_read
     figures.append(("Rows used", f"{analysis.model.rows:,}", f"of {read:,} read"))
-    title = f"What drives {analysis.design.response.title}"
+    title = title_of(analysis.design)
     return _Words(title, figures, analysis.table("explanation")["sentence"].tolist())
 
 

@@ -67,10 +67,10 @@ class Batch(Card):
             return [whole.accuracy()]
         table = whole.predict(cases)
         rows = replace(forecast_with_drivers(whole, cases, table), title=table.title)
-        beside = (
-            whole.predict_total(cases) if whole.fits else forecast_chart(whole.model, cases, table)
-        )
-        return [rows, beside, whole.accuracy(cases)]
+        own = analysis.own(cases)
+        chart = forecast_chart(analysis.model, own, analysis.predict(own) if whole.fits else table)
+        totals = whole.predict_total(cases) if whole.fits else None
+        return [chart, rows, totals, whole.accuracy(cases)]
 
     def _cases(self, analysis: Analysis) -> Cases:
         place = self._session.project.cases
@@ -96,7 +96,8 @@ class Batch(Card):
 
     def _places(self) -> dict[str, Place | None]:
         project, source = self._session.project, self._session.result.source
-        places: dict[str, Place | None] = {"Rows with no outcome yet": None}
+        own = "The periods ahead" if project.spec.options.ahead else "Rows with no outcome yet"
+        places: dict[str, Place | None] = {own: None}
         for sheet in source.sheets if source else ():
             if sheet != project.data.sheet:
                 places[f"Sheet {sheet}"] = Place(project.data.source, sheet)

@@ -9,8 +9,8 @@ from gui.state.library import Library
 from gui.state.project import Place
 from regcore.analysis import Analysis
 from regcore.data.dataset import Kind
+from regcore.design.ahead import future_cases
 from regcore.design.cases import Cases, cases_from_inputs
-from regcore.design.own_cases import future_cases
 from regcore.stats.model import Model
 from regcore.stats.typical import typical_values
 

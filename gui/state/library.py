@@ -150,10 +150,10 @@ class Library:
         result.dataset = dataset = self.dataset(place, spec)
         result.grid = result.source.grid(dataset.origin.sheet, spec.options.reading)
         result.project = replace(result.project, data=replace(place, sheet=dataset.origin.sheet))
-        if spec.terms == ():
+        if spec.terms == () and not spec.method.drifts:
             raise ModelError("The model has no drivers yet; tick at least one column on the left.")
         resolved = resolve(dataset, spec)[0]
-        if spec.terms is None:
+        if spec.terms is None and not spec.method.drifts:
             spec = resolved = with_choices(resolved, dataset)
         result.project = replace(result.project, spec=resolved)
         if not (self._latest and self._latest.dataset is dataset and self._latest.spec == spec):

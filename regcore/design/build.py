@@ -9,6 +9,7 @@ from regcore.arrays import Bools, Floats, Ints
 from regcore.data.audit import MEANS_ZERO
 from regcore.data.dataset import Column, Dataset, Kind
 from regcore.design.design import Design
+from regcore.design.drifting import added_up, drifting, why_no_drift
 from regcore.design.encoding import Encoding
 from regcore.design.frame import Frame, blank_flag, build_frame, timeline_for
 from regcore.design.options import ROW_ORDER
@@ -24,7 +25,7 @@ from regcore.terms.expression import quote
 from regcore.terms.factors import Factor, Term
 from regcore.terms.function import Shape
 from regcore.terms.variables import Binder, Inputs, Variable
-from regcore.wording import count, row_listing
+from regcore.wording import count, listing, row_listing
 
 Variables = Mapping[Factor, Variable]
 
@@ -37,6 +38,8 @@ def build_design(dataset: Dataset, asked: ModelSpec) -> Design:
             f"The option exclude names {row_listing(stray)}, outside the table in {area}; "
             "give row numbers as the sheet shows them."
         )
+    if spec.method.drifts:
+        dataset, spec = _ready_to_drift(dataset, spec, findings, are_named=asked.terms is not None)
     selected = selected_rows(dataset, options)
     chosen = dataset.filter(np.flatnonzero(selected)) if options.where else dataset
     if options.where:
@@ -53,6 +56,31 @@ def build_design(dataset: Dataset, asked: ModelSpec) -> Design:
         method = rate_method_for(frame.columns[frame.outcome.label].values)
         spec = replace(spec, options=replace(spec.options, method=method.key))
     return _design(spec, history, frame, findings, {})
+
+
+def _ready_to_drift(
+    dataset: Dataset, spec: ModelSpec, findings: list[Finding], *, are_named: bool
+) -> tuple[Dataset, ModelSpec]:
+    selected = selected_rows(dataset, spec.options)
+    timeline = timeline_for(dataset, spec, selected)
+    assert timeline
+    if why_not := why_no_drift(spec, timeline):
+        raise ModelError(why_not)
+    covered = (
+        dataset if len(timeline.periods) == len(dataset) else dataset.take(np.flatnonzero(selected))
+    )
+    ready = drifting(_stating(spec, timeline), timeline, covered, are_named=are_named)
+    timing = {column.name for column in (*timeline.time, *timeline.series)}
+    findings[:] = [
+        f for f in findings if not any(f.message.startswith(f'"{name}" ') for name in timing)
+    ]
+    if unused := [name for name in spec.drivers if name not in (*ready.drivers, *timing)]:
+        message = f"Without later values, these columns cannot help to forecast: {listing(unused)}."
+        findings.append(Finding("column_unused", Severity.NOTE, message))
+    if timeline.has_repeats:
+        dataset, finding = added_up(dataset, ready)
+        findings.append(finding)
+    return dataset, ready
 
 
 def narrowed(design: Design, positions: Ints) -> Design:
@@ -158,8 +186,8 @@ class _Rows:
         for name in (each.name for each in spec.inputs if each.needs_time):
             lacking = np.isnan(frame.columns[name].values)
             self._drop(lacking, "no_history", Severity.NOTE, f"There is no value of {name}")
-        if frame.timeline and options.window:
-            lacking = np.isnan(frame.timeline.periods)
+        if frame.timeline and (options.window or spec.method.drifts):
+            lacking = ~frame.timeline.placed
             self._drop(lacking, "no_history", Severity.NOTE, "The time is not known")
         if not frame.outcome.is_input:
             outcome = frame.columns[frame.outcome.label]

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from math import inf
 
 import numpy as np
 
@@ -16,8 +17,10 @@ from regcore.design.options import Options
 from regcore.design.response import Response
 from regcore.design.spec import ModelSpec
 from regcore.design.timeline import Timeline
+from regcore.design.timing import periods_in_a_year, season_names, seasons_of, unit_of_time
 from regcore.errors import RegcoreError
 from regcore.findings import Finding
+from regcore.methods.fit import Timing
 from regcore.solvers.matrix import Matrix
 from regcore.terms.factors import Term
 from regcore.terms.variables import Inputs, Variable
@@ -37,6 +40,7 @@ class Design:
     encoding: Encoding
     matrix: Matrix
     findings: tuple[Finding, ...]
+    last_of_whole: float = -inf  # for one of several groups, the latest period that any has
 
     @property
     def dataset(self) -> Dataset:
@@ -116,6 +120,37 @@ class Design:
                 timeline = find_timeline(self.dataset, self.spec)
                 return timeline if timeline.time and not timeline.has_repeats else None
         return self.frame.timeline
+
+    @cached_property
+    def fitted_timeline(self) -> Timeline | None:
+        """Of the used rows, if each has a period of its own."""
+        timeline = self.timeline and self.timeline.take(self.positions)
+        if not (timeline and timeline.is_even and timeline.placed.all()) or timeline.has_repeats:
+            return None
+        return timeline
+
+    @cached_property
+    def timing(self) -> Timing:
+        """Of the used rows that have a place on the timeline."""
+        assert self.timeline
+        placed = self.timeline.placed[self.used]
+        timeline, rows = self.timeline.take(self.positions[placed]), self.row_numbers[placed]
+        seasons, is_in_units = seasons_of(timeline, self.y[placed]), not self.response.transform
+        return Timing(
+            timeline.periods.astype(np.intp),
+            rows,
+            seasons,
+            partial(season_names, timeline, seasons),
+            unit_of_time(timeline),
+            periods_in_a_year(seasons),
+            is_in_units,
+            is_in_units and rows[timeline.periods.argmax()] not in self.options.include,
+        )
+
+    def tells_time(self, term: Term) -> bool:
+        """Whether it is made of nothing but the timeline's own columns."""
+        own = (*self.timeline.time, *self.timeline.series) if self.timeline else ()
+        return {column.name for column in own}.issuperset(term.columns)
 
     def column_of(self, variable: Variable) -> Column:
         """The first that it is made from."""

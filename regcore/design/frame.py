@@ -132,7 +132,7 @@ def needed(spec: ModelSpec, inputs: Mapping[str, Column], outcome: Variable) -> 
 def timeline_for(dataset: Dataset, spec: ModelSpec, selected: Bools) -> Timeline | None:
     """Over all the rows, so that a lag reaches back past `where`; or else over those selected."""
     options = spec.options
-    is_needed = spec.terms_need_time or options.window or options.se.needs_time
+    is_needed = spec.terms_need_time or options.window or options.ahead or options.se.needs_time
     if not (is_needed or options.time or options.series):
         return None
     timeline = find_timeline(dataset, spec)

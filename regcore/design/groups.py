@@ -1,6 +1,6 @@
 """The sets of rows that `by` and `window` give a fit each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -71,7 +71,12 @@ class Groups:
             raise FitError(f"Too few rows: those that can be used do not span {periods}.")
         start = np.searchsorted(self.places, self.firsts[group])
         end = np.searchsorted(self.places, self.lasts[group], side="right")
-        return narrowed(self.design, np.sort(self.order[start:end]))
+        design = narrowed(self.design, np.sort(self.order[start:end]))
+        return replace(design, last_of_whole=self._last_period) if design.options.ahead else design
+
+    @cached_property
+    def _last_period(self) -> float:
+        return float(self.design.timing.periods.max())
 
     def runs(self) -> tuple[Ints, Ints, Ints]:
         """The design's used rows in the line's order, and each group's start and size in them."""

@@ -12,6 +12,7 @@ from regcore.data.dataset import Column, Dataset, Kind
 from regcore.data.dates import MONTHS
 from regcore.design.cases import NOT_DATA, Cases, make_cases, naming_column, no_cases, no_forecast
 from regcore.design.design import Design
+from regcore.design.drifting import added_up
 from regcore.design.frame import input_columns, needed
 from regcore.design.selection import selected_rows, with_zeros
 from regcore.design.timeline import Timeline, counts_within
@@ -37,7 +38,8 @@ def expected_columns(design: Design) -> list[Column]:
     return required_columns(design) or [Column(_COUNTER, 1, Kind.NUMBER, np.zeros(1))]
 
 
-def cases_from(design: Design, new: Dataset) -> Cases:
+def cases_from(design: Design, new: Dataset, periods: Floats | None = None) -> Cases:
+    """`periods` are the new rows', if they are known without reading their times."""
     spec, history = design.spec, design.history
     line = history.timeline or design.timeline
     fitted = {c.name: c for c in (*line.time, *line.series)} if line else {}
@@ -55,15 +57,17 @@ def cases_from(design: Design, new: Dataset) -> Cases:
     if spec.terms_need_time:
         assert line
         sources = {name: _under(fitted[name], column) for name, column in sources.items()}
-        line = _extended(line, design, sources, new)
+        line = _extended(line, design, sources, new, periods)
         rows = np.arange(len(history.dataset), len(line.periods))
         inputs = input_columns(spec, sources, history.stand_ins, line)
         inputs, timeline = {n: column.take(rows) for n, column in inputs.items()}, line.take(rows)
     else:
         inputs = input_columns(spec, sources, history.stand_ins, None)
-        if line and line.clock:
+        if line and (line.clock or periods is not None):
             time, series = (tuple(sources[c.name] for c in s) for s in (line.time, line.series))
-            timeline = replace(line, time=time, series=series, periods=line.clock.read(time))
+            if periods is None and line.clock:
+                periods = line.clock.read(time) - line.origin
+            timeline = replace(line, time=time, series=series, periods=np.asarray(periods))
     cases = make_cases(design, new.row_numbers, needed(spec, inputs, history.outcome), timeline)
     warnings = (f for f in new.findings if f.severity is Severity.WARNING)
     doubts = [f.message for f in warnings if f.code not in ("not_actual", "totals")]
@@ -73,6 +77,8 @@ def cases_from(design: Design, new: Dataset) -> Cases:
 
 def held_out_cases(design: Design, whole: Dataset) -> Cases:
     """The rows of the whole table that the option `where` kept from the fit."""
+    if design.options.where and any(f.code == "rows_added_up" for f in design.findings):
+        whole = added_up(whole, design.spec)[0]
     is_held = ~selected_rows(whole, design.options)
     is_held &= ~np.isin(whole.row_numbers, design.options.exclude)
     timeline = design.history.timeline
@@ -118,13 +124,19 @@ def _under(old: Column, new: Column) -> Column:
 
 
 def _extended(
-    line: Timeline, design: Design, sources: Mapping[str, Column], new: Dataset
+    line: Timeline,
+    design: Design,
+    sources: Mapping[str, Column],
+    new: Dataset,
+    known: Floats | None,
 ) -> Timeline:
     """`sources` hold the history's rows, and then the new ones."""
     old = len(line.periods)
     time, series = (tuple(sources[c.name] for c in some) for some in (line.time, line.series))
     whole = replace(line, time=time, series=series, periods=np.zeros(old + len(new)))
-    if line.clock:
+    if known is not None:
+        periods = known
+    elif line.clock:
         periods = line.clock.read(time)[old:] - line.origin
         # So long before the data, it is no time at all: 13, for the year after the twelfth.
         periods[periods < -10 * np.fmax.reduce(line.periods)] = np.nan
@@ -132,10 +144,10 @@ def _extended(
         periods = numbers
     else:  # each series carries on from its last outcome
         groups = np.nan_to_num(whole.codes).astype(np.intp)
-        known = np.flatnonzero(~np.isnan(design.history.columns[design.response.name].values))
+        past = np.flatnonzero(~np.isnan(design.history.columns[design.response.name].values))
         counts = counts_within(whole.codes[:old])  # which the excluded rows have too
         last = np.zeros(groups.max() + 1)
-        np.fmax.at(last, groups[known], counts[known] - line.origin)
+        np.fmax.at(last, groups[past], counts[past] - line.origin)
         periods = last[groups[old:]] + counts_within(whole.codes[old:])
     return replace(whole, periods=np.concatenate([line.periods, periods]))
 

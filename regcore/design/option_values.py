@@ -119,3 +119,9 @@ def encoding(text: str) -> str:
     except LookupError:
         raise ValueError("a name such as utf-8, cp1251 or cp932") from None
     return codecs.lookup(text).name
+
+
+def periods_ahead(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 9 and 1 <= int(text) <= limits.AHEAD):
+        raise ValueError(f"a number of periods from 1 to {limits.AHEAD:,}")
+    return int(text)

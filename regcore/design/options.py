@@ -14,6 +14,7 @@ from regcore.design import option_values as read
 from regcore.design.option_values import StandardErrors
 from regcore.errors import ModelError, suggest
 from regcore.methods import METHODS, Method
+from regcore.methods.dynamic import Dynamic
 from regcore.terms.expression import BRACKETED, QUOTED, quote, unquote
 from regcore.wording import listing
 
@@ -94,6 +95,8 @@ class Options:
         "A separate fit for each (by)", _columns("One fit for all rows", *_ANY))] = ()
     window: Annotated[int | None, Option(
         read.periods, "A fit for each run of periods (window)", example="60")] = None
+    ahead: Annotated[int | None, Option(
+        read.periods_ahead, "Periods to forecast (ahead)", example="12")] = None
     time: Annotated[tuple[str, ...], _naming(
         "Time is told by", _columns("Automatic", *_ANY[:3], rows="The order of the rows"))] = ()
     series: Annotated[tuple[str, ...], _naming(
@@ -127,8 +130,11 @@ class Options:
         """With more options given. Those that a new method has no use for are dropped."""
         pairs = split_options(changes) if isinstance(changes, str) else changes.items()
         given = _read_pairs(pairs)
-        if given.get("exposure") and "method" not in given and self.method == _DEFAULTS.method:
-            given["method"] = "tweedie" if "power" in given else BY_OUTCOME
+        if "method" not in given and self.method == _DEFAULTS.method:  # so the question decides
+            if given.get("exposure"):
+                given["method"] = "tweedie" if "power" in given else BY_OUTCOME
+            elif given.get("ahead") and not self.ahead:
+                given["method"] = Dynamic.key
         method = given.get("method", self.method) or _UNTIL_CHOSEN
         for key, methods in _ONLY_FOR.items():
             if method not in methods:
@@ -162,6 +168,8 @@ class Options:
 
     def __str__(self) -> str:
         changed = [key for key in OPTIONS if getattr(self, key) != getattr(_DEFAULTS, key)]
+        if self.ahead and "method" not in changed:  # which would otherwise imply another
+            changed.insert(0, "method")
         return "; ".join(f"{key}={self.text_of(key)}" for key in changed if self.text_of(key))
 
 

@@ -11,7 +11,7 @@ from regcore.design.design import Design
 from regcore.design.timeline import group_codes
 
 
-def future_cases(design: Design) -> Cases:
+def waiting_cases(design: Design) -> Cases:
     frame, spec, dataset = design.frame, design.spec, design.dataset
     outcomes = [frame.sources[each.header] for each in spec.outcome_inputs if not each.back]
     waiting = np.any([np.isnan(column.values) for column in outcomes], axis=0)

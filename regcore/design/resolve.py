@@ -9,6 +9,7 @@ import numpy as np
 from regcore.data.audit import require_readable
 from regcore.data.dataset import Column, Dataset, Kind, Trouble
 from regcore.data.usable import why_unusable
+from regcore.design.drifting import PERIODS
 from regcore.design.options import OPTIONS, ROW_ORDER, Options
 from regcore.design.response import is_yes_no
 from regcore.design.selection import selected_rows, with_zeros
@@ -20,7 +21,6 @@ from regcore.terms.calendar import TREND
 from regcore.terms.categories import CATEGORY, with_one_identity
 from regcore.terms.expression import Call, Name, renamed
 from regcore.terms.factors import Factor, Term
-from regcore.terms.lookbacks import COUNTER
 
 _NAMING_OPTIONS = [key for key, option in OPTIONS.items() if option.names_columns]
 _OPERATOR = re.compile(r"\s-\s|[/<>]")
@@ -35,6 +35,8 @@ def resolve(dataset: Dataset, spec: ModelSpec) -> tuple[ModelSpec, list[Finding]
     findings: list[Finding] = []
     if spec.outcome is None or spec.terms is None:
         spec, findings = _with_defaults(dataset, spec)
+    if spec.method.drifts:
+        spec = spec.adding([PERIODS])
     products = [[_as_driver(dataset, f) for f in term.factors] for term in spec.terms or ()]
     alike = with_one_identity(
         (factor for factors in products for factor in factors),
@@ -113,14 +115,18 @@ def _with_defaults(dataset: Dataset, spec: ModelSpec) -> tuple[ModelSpec, list[F
         findings.append(Finding("saved_regression", Severity.NOTE, message))
     if not outcome:
         measures = [column for column in usable if column.name not in spec.time_columns]
+        if options.ahead:  # a plan has every column but the one to forecast
+            measures = [
+                c for c in measures if c.kind is Kind.NUMBER and np.isnan(c.values[-1])
+            ] or measures
         outcome = Factor.of(_default_outcome(measures, has_event).name)
     factors = [
         Factor.of(column.name, CATEGORY if column.name in options.series else None)
         for column in usable
         if column.name != outcome.header
     ]
-    if len(dataset.columns) == 1:  # a plain list, which LINEST fits against 1, 2, 3
-        factors = [Factor(Call(COUNTER))]
+    if len(dataset.columns) == 1 or spec.method.drifts:  # LINEST fits a plain list against 1, 2, 3
+        factors += PERIODS.factors
     if not factors:
         reasons = " ".join(finding.message for finding in findings[:3])
         raise ModelError(

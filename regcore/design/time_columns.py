@@ -29,7 +29,7 @@ _FILLERS = {
     *("no", "nr", "num", "number", "index", "of", "fiscal", "financial", "calendar"),
     *("end", "ending", "start", "starting", "beginning", "commencing"),
 }
-_IN_A_YEAR = {"quarter": 4, "month": 12, "week": 52}
+IN_A_YEAR = {"quarter": 4, "month": 12, "week": 52}
 _NUMBERED = re.compile(r"\D*(\d{1,4})(?:[-/]\d\d(?:\d\d)?)?")  # Q3, FY2024, 2019/20
 
 Times = Callable[[Sequence[Column]], Floats]
@@ -58,7 +58,7 @@ def numbers_of(column: Column) -> Floats:
 def learn_times(columns: Sequence[Column]) -> tuple[Times, bool]:
     """A way to read them, and whether it gives dates' serials."""
     first, units = columns[0], list(map(unit_of, columns))
-    if len(columns) == 1 and _are_quarter_codes(first.values):
+    if len(columns) == 1 and are_quarter_codes(first.values):
         return lambda some: _quarters(some[0].values), False
     if len(columns) == 1 and (dated := as_dates(first)).kind is Kind.DATE:
         return lambda some: _serials(some[0], dated.periods), True
@@ -72,7 +72,7 @@ def learn_times(columns: Sequence[Column]) -> tuple[Times, bool]:
     return _nested(columns, units), False
 
 
-def _are_quarter_codes(values: Floats) -> bool:
+def are_quarter_codes(values: Floats) -> bool:
     """As 20211 and 2021.1 are."""
     codes = np.unique(np.rint(np.where(values < 3000, 10 * values, values)[~np.isnan(values)]))
     return set(codes % 10) == {1, 2, 3, 4} and bool((np.abs(codes // 10 - 2000) < 200).all())
@@ -98,11 +98,11 @@ def _calendar_days(columns: Sequence[Column]) -> Floats:
 def _nested(columns: Sequence[Column], units: list[str]) -> Times:
     """Each column counts within the one before it."""
     *outer, inner = numbers = list(map(numbers_of, columns))
-    in_a_year = _IN_A_YEAR.get(units[-1], 0)
+    in_a_year = IN_A_YEAR.get(units[-1], 0)
     if _runs_on(outer, inner, in_a_year):
         return lambda some: numbers_of(some[-1])
     sizes = [
-        _IN_A_YEAR.get(unit) or np.fmax.reduce(values) - np.fmin.reduce(values) + 1
+        IN_A_YEAR.get(unit) or np.fmax.reduce(values) - np.fmin.reduce(values) + 1
         for unit, values in zip(units, numbers, strict=True)
     ]
     # A year with one more, such as a 53rd week, puts all the later ones on by one.

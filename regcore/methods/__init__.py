@@ -1,5 +1,6 @@
 """The ways to fit a model. A class that is listed here is offered by every front end."""
 
+from regcore.methods.dynamic import Dynamic
 from regcore.methods.fit import Fit
 from regcore.methods.least_squares import LeastSquares
 from regcore.methods.logistic import Logistic
@@ -22,10 +23,11 @@ METHODS: dict[str, Method] = {
         NegativeBinomial,
         Gamma,
         Tweedie,
+        Dynamic,
     )
 }
 
 
 def can_replace(key: str, method: Method) -> bool:
     """Whether another method is for the same kind of outcome, and so may be advised."""
-    return METHODS[key].family is method.family
+    return METHODS[key].family is method.family and not method.drifts

@@ -13,6 +13,7 @@ from regcore.families.family import Family
 from regcore.solvers.factorisation import Factorisation, factorise
 from regcore.solvers.many import ManySolutions
 from regcore.solvers.matrix import Matrix
+from regcore.solvers.seasons import Seasons
 from regcore.solvers.solution import Path, Solution
 
 _FULL_LEVERAGE = 1 - 1e-10
@@ -33,6 +34,19 @@ class Settings(Protocol):
     def power(self) -> float: ...
 
 
+class Timing(NamedTuple):
+    """When each row happened."""
+
+    periods: Ints
+    row_numbers: Ints
+    seasons: Seasons
+    names: Callable[[], list[str]]  # of the seasons
+    unit: str
+    year: int  # the periods in one, or in a round of unknown length
+    is_in_units: bool  # the outcome is not a logarithm or a root already
+    may_be_unfinished: bool  # the last period
+
+
 class Problem(NamedTuple):
     matrix: Matrix
     y: Floats
@@ -40,6 +54,7 @@ class Problem(NamedTuple):
     exposure: Floats | None
     settings: Settings
     start: Floats | None = None  # a guess at each row's linear predictor
+    timing: Timing | None = None
 
     def take(self, rows: Ints) -> Problem:
         y, weights, exposure, start = (
@@ -48,6 +63,15 @@ class Problem(NamedTuple):
         )
         assert y is not None
         return Problem(self.matrix.take(rows), y, weights, exposure, self.settings, start)
+
+
+class OwnTerms(NamedTuple):
+    """Two that stand for the intercept and the first column, and then any that follow the rest."""
+
+    labels: list[str]
+    estimates: Floats
+    errors: Floats
+    level: float  # now, with the drivers as they have lately been
 
 
 class Influence(NamedTuple):
@@ -89,6 +113,9 @@ class Fit(ABC):
     resists_outliers: ClassVar[bool]
     drops_drivers: ClassVar[bool]  # so that a coefficient of 0 is its verdict, and no estimate
     takes_groups: ClassVar[bool]  # and so a category of any size
+    drifts: ClassVar[bool] = (
+        False  # it follows one series, and brings its level, growth and seasons
+    )
     validation: ClassVar[str] = "leave-one-out"  # how `cv_rmse` is found
     # A quicker way to the same coefficients for many groups of rows, if there is one.
     solve_many: ClassVar[Callable[..., ManySolutions] | None] = None
@@ -141,6 +168,19 @@ class Fit(ABC):
     def findings(self) -> dict[str, str]:
         """Sentences on what the method itself found, by the code of each."""
         return {}
+
+    @property
+    def own_terms(self) -> OwnTerms | None:
+        return None
+
+    @property
+    def unfinished(self) -> float:
+        """What the last period should have come to, if the fit takes it not to be over; or 0."""
+        return 0.0
+
+    def past_totals(self, steps: int) -> tuple[Ints, Floats]:
+        """Some earlier origins, and the error in forecasting the sum of the next periods."""
+        return np.empty(0, np.intp), np.empty(0)
 
     @property
     def estimated_shapes(self) -> int:

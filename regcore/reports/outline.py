@@ -8,9 +8,9 @@ import numpy as np
 
 from regcore.analysis import Analysis
 from regcore.data.addresses import row_runs
+from regcore.design.ahead import future_cases
 from regcore.design.cases import Cases
 from regcore.design.design import Design
-from regcore.design.own_cases import future_cases
 from regcore.errors import ModelError
 from regcore.findings import Finding, Severity
 from regcore.reports.blocks import Block, Fact, Facts, Figure, Figures, Section, Sentences
@@ -22,6 +22,8 @@ from regcore.reports.views import (
     forecast_with_drivers,
     group_quality,
     only,
+    series_charts,
+    title_of,
     with_footnotes,
     without_blanks,
 )
@@ -32,6 +34,7 @@ from regcore.results.findings import all_findings
 from regcore.results.scale import scale_of
 from regcore.results.table import Table
 from regcore.stats.model import Model
+from regcore.validation.errors import has_outcomes
 from regcore.version import VERSION
 from regcore.wording import about, count, listing
 
@@ -69,7 +72,7 @@ def outline_of(analysis: Analysis, cases: Cases | None = None) -> Outline:
     sections = (Section(name, tuple(filter(None, blocks))) for name, blocks in contents.items())
     return Outline(
         analysis,
-        f"What drives {design.response.title}",
+        title_of(design),
         f"{design.dataset.origin.source} · {design.rows_used} · {design.spec.method.name}",
         tuple(section for section in sections if section.blocks),
     )
@@ -115,7 +118,7 @@ def _about_groups(analysis: Analysis) -> Iterator[str]:
     )
     if options.window:
         yield "Forecasts come from the latest run."
-    if len(groups.latest) > MOST_CALCULATORS:
+    if len(groups.latest) > MOST_CALCULATORS and _fits_a_calculator(groups.design):
         yield (
             f"The Excel report has calculators for up to {MOST_CALCULATORS} groups, so there is "
             "none here; choose some groups with the option where."
@@ -123,18 +126,23 @@ def _about_groups(analysis: Analysis) -> Iterator[str]:
 
 
 def _fits_a_calculator(design: Design) -> bool:
-    return design.matrix.group_count <= MOST_LEVELS
+    return design.matrix.group_count <= MOST_LEVELS and not design.spec.method.drifts
 
 
 def forecasting_models(analysis: Analysis) -> dict[str, Model]:
     """Those that get a calculator, by the words that tell each from the others."""
-    if not (fits := analysis.fits):
-        return {"": analysis.model} if _fits_a_calculator(analysis.design) else {}
-    latest = fits.groups.latest.tolist() if len(fits.groups.latest) <= MOST_CALCULATORS else []
+    models = _few_models(analysis) if analysis.fits else {"": analysis.model}
+    return {name: model for name, model in models.items() if _fits_a_calculator(model.design)}
+
+
+def _few_models(analysis: Analysis) -> dict[str, Model]:
+    assert analysis.fits
+    groups = analysis.fits.groups
+    latest = groups.latest.tolist() if len(groups.latest) <= MOST_CALCULATORS else []
     return {
-        f"{fits.groups.heading} {fits.groups.labels[group]}": model
-        for group, model in fits.each(lambda _, model: model, latest)
-        if isinstance(model, Model) and _fits_a_calculator(model.design)
+        f"{groups.heading} {groups.labels[group]}": model
+        for group, model in analysis.fits.each(lambda _, model: model, latest)
+        if isinstance(model, Model)
     }
 
 
@@ -157,7 +165,12 @@ def _forecast(analysis: Analysis, cases: Cases, total: Table) -> Iterator[Block 
         if len(forecast) > 1:
             sums = without_blanks(only(total, lambda key: key != "note"))
             yield sums if sums.fields else Sentences(total.title, total.notes, is_warning=True)
-        yield None if analysis.fits else forecast_chart(analysis.model, cases, forecast)
+        if analysis.fits:
+            yield from series_charts(analysis, cases)
+        elif not analysis.spec.options.ahead or has_outcomes(
+            analysis.design, cases
+        ):  # or it leads the answer
+            yield forecast_chart(analysis.model, cases, forecast)
         yield forecast_with_drivers(analysis, cases, forecast)
     if scored := analysis.accuracy(cases):
         yield without_blanks(scored)
@@ -186,7 +199,7 @@ def _estimates(analysis: Analysis) -> Iterator[Block | None]:
         return
     if len(analysis.design.encoding.terms_of) <= _MOST_EFFECTS and len(analysis.table("effects")):
         yield without_blanks(analysis.table("effects"))
-    if len(analysis.design.terms) > 1:
+    if len(analysis.design.terms) > 1 and not analysis.why_not("drivers"):
         yield driver_shares(analysis.table("drivers"))
     if np.isfinite((anova := analysis.table("anova"))["p_value"]).any():
         yield without_blanks(anova)
@@ -204,7 +217,7 @@ def _checks(analysis: Analysis) -> Iterator[Block | None]:
 
 
 def _group_warnings(analysis: Analysis) -> Iterator[str]:
-    if not (models := forecasting_models(analysis)):
+    if not (models := _few_models(analysis)):
         yield "With this many groups, none is checked here; the findings table has them all."
     for group, model in models.items():
         warnings = (f for f in model.once(all_findings) if f.severity is Severity.WARNING)
@@ -239,9 +252,7 @@ def _source(analysis: Analysis, hidden_notes: Collection[str]) -> Iterator[Block
     notes = [
         f for f in analysis.findings if f.severity is Severity.NOTE and f.code not in hidden_notes
     ]
-    lacking = (
-        f"The Excel report has a calculator only for up to {MOST_LEVELS:,} levels of a category."
-    )
+    lacking = f"There is no calculator for a dynamic fit, or for over {MOST_LEVELS:,} levels."
     yield _sentences(
         "Notes", [*_in_full(notes), *([] if _fits_a_calculator(design) else [lacking])]
     )

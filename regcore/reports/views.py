@@ -10,18 +10,24 @@ import numpy as np
 
 from regcore.analysis import Analysis
 from regcore.data.dataset import Column, Kind
-from regcore.design.cases import Cases
+from regcore.design.cases import Cases, judged
+from regcore.design.design import Design
 from regcore.reports.blocks import Figure
-from regcore.results.charts.chart import Scale
-from regcore.results.forecast import value_column
+from regcore.results.charts.chart import Chart, Scale
+from regcore.results.charts.fan import fan_chart
+from regcore.results.forecast import forecast_table, value_column
+from regcore.results.over_time import in_units_and_percent
 from regcore.results.scale import scale_of
-from regcore.results.table import Field, Table
-from regcore.validation.errors import typical_errors
+from regcore.results.table import Field, Shows, Table
+from regcore.stats.model import Model
+from regcore.validation.backtest import backtest, plan_of
+from regcore.validation.errors import actual_outcomes, typical_errors
 from regcore.validation.unseen import unseen_ranking
 from regcore.wording import about, count, listing, percent, rounded
 
 _MOST_DRIVERS = 5  # beside a forecast
 _MOST_FOOTNOTES = 20
+_MOST_FANS = 24
 _MOST_ACROSS = 60  # values along the top of a grid
 
 
@@ -152,12 +158,19 @@ def forecast_with_drivers(analysis: Analysis, cases: Cases, forecast: Table) -> 
     if analysis.design.response.is_rate:
         naming += [cases.columns[n] for n in sizes if n in cases.columns and n not in said]
     naming = [column for column in naming if not np.isnan(column.values).all()]
-    table = only(table, lambda key: key not in ("date", "series"))
+    is_unnamed = bool(analysis.spec.options.ahead) and not (
+        line and line.time and not line.time[0].missing
+    )
+    table = only(table, lambda key: key != "series" and (key != "date" or is_unnamed))
     fields, columns = [], dict(table.columns)
     for column in sorted([*naming, *telling], key=lambda column: column.number):
         key, about = f"driver {column.number}", "The value that the forecast is for."
         field, columns[key] = value_column(column, column.values, key, about)
         fields.append(field)
+    actual = actual_outcomes(analysis.design, cases)
+    if not (np.isnan(actual).all() or analysis.design.response.event):
+        fields.append(Field("actual", "Actual", Shows.ESTIMATE, "What happened."))
+        columns["actual"] = actual
     at = list(table).index("row") + 1
     others = len(names) - len(telling)
     notes = (f"The forecast also uses {count(others, 'other driver')}.",) if others else ()
@@ -216,10 +229,15 @@ def fit_figures(analysis: Analysis) -> Iterator[Figure]:
         if share := fit["balance"]:
             yield Figure("Balance", share, f"{share:.1%}", "of the actual total is predicted")
     else:
-        if (share := fit["r_squared"]) is not None and share >= 0:
+        if (share := fit["r_squared"]) is not None and share >= 0 and not model.fit.drifts:
             about_zero = "" if analysis.design.options.intercept else " about zero"
             detail = f"of the variation{about_zero} in {response.label}"
             yield Figure("Explained", share, percent(share), detail)
+        if model.fit.residual_sd > 0 and (past := model.once(backtest)):
+            own, repeated = past.errors
+            detail = f"the {plan_of(model.design).lag_name} gives {in_units_and_percent(repeated)}"
+            yield Figure("Typical error", own.mae, in_units_and_percent(own), detail)
+            return
         error, baseline = typical_errors(model) if model.fit.residual_sd > 0 else (np.nan, np.nan)
         if np.isfinite([error, baseline]).all():
             detail = f"guessing the average gives {about(baseline)}"
@@ -236,3 +254,19 @@ def group_quality(fit: Table) -> Table:
         "unseen_auc",
     ]
     return without_blanks(replace(only(fit, wanted.__contains__), title="Each group's fit"))
+
+
+def title_of(design: Design) -> str:
+    return f"{'Forecast of' if design.options.ahead else 'What drives'} {design.response.title}"
+
+
+def series_charts(analysis: Analysis, cases: Cases) -> Iterator[Chart | None]:
+    """A fan for each of the first few groups."""
+    assert analysis.fits
+    groups = analysis.fits.groups
+    for group, model in analysis.fits.each(
+        lambda _, model: model, groups.latest[:_MOST_FANS].tolist()
+    ):
+        if isinstance(model, Model):
+            own = judged(model.design, cases.take(np.flatnonzero(groups.of_cases(cases) == group)))
+            yield fan_chart(model, own, forecast_table(model, own), groups.labels[group])

@@ -10,11 +10,13 @@ from regcore.design.choices import with_baselines
 from regcore.findings import Finding, Remedy, Severity
 from regcore.methods import can_replace
 from regcore.results.family_advice import family_advice, is_skewed, multiplying
+from regcore.results.time_findings import letting_it_drift, serial_correlation
 from regcore.stats import checks
 from regcore.stats.collinearity import collinear_groups
 from regcore.stats.effects import combination
 from regcore.stats.inference import term_test
 from regcore.stats.model import Model
+from regcore.stats.runs import errors_drift, recurs_each_year
 from regcore.stats.unusual_rows import far_drivers, outliers, swaying_rows
 from regcore.terms.factors import Term
 from regcore.validation.missing_terms import MissingTerm, missing_terms
@@ -32,10 +34,15 @@ def advice(model: Model) -> Iterator[Finding]:
     yield from _far_drivers(model)
     yield from (finding for finding in _rows(model) if finding.code == "influential_rows")
     yield from (_missing(model, missing) for missing in found)
-    yield from (finding for finding in _rows(model) if finding.code == "outliers")
+    yield from (runs := list(serial_correlation(model)))
+    yield from (finding for finding in _rows(model) if finding.code != "influential_rows")
     yield from _collinearity(model)
     yield from _overfitting(model)
-    if model.once(checks.curvature).fails and all(missing.kind == "column" for missing in found):
+    # Drift passes for a curve, which would then run away in the forecast.
+    is_explained = any(missing.kind != "column" for missing in found) or (
+        runs and model.once(errors_drift)
+    )
+    if model.once(checks.curvature).fails and not is_explained:
         message = (
             "The residuals curve against the fitted values, so the model is off at its ends; "
             "the drivers may multiply, or a square or a product may be missing."
@@ -126,6 +133,14 @@ def _rows(model: Model) -> Iterator[Finding]:
 
     is_swayed, far = model.once(checks.influential).fails, model.once(outliers)
     swaying = model.once(swaying_rows) if is_swayed else far[:0]
+    if len(peaks := recurs_each_year(model, np.union1d(swaying, far))):
+        swaying, far = (each[~np.isin(each, peaks)] for each in (swaying, far))
+        rows = design.row_numbers[peaks]
+        message = (
+            f"The model misses a season that comes back each year ({row_listing(rows.tolist())})."
+        )
+        cells, remedy = design.dataset.whole_rows(rows), letting_it_drift(model)
+        yield Finding("seasonal_peak", Severity.WARNING, message, cells, remedy)
     if len(swaying):
         who = "it" if len(swaying) == 1 else "each"
         text = f"{who} alone shifts the estimates noticeably. Check for a typing mistake."
@@ -198,21 +213,13 @@ def _overfitting(model: Model) -> Iterator[Finding]:
 
 def _error_pattern(model: Model) -> Iterator[Finding]:
     """Patterns that leave the estimates standing, but make their intervals wrong."""
-    design, serial = model.design, model.once(checks.serial)
-    has_choice = design.options.applies("se")
-    if serial.fails and not model.covariance.allows_for_runs:
-        runs = serial.statistic < 2
-        message = f"In order of {serial.subject}, errors " + (
-            "come in runs, so the intervals are too narrow." if runs else "alternate in sign."
-        )
-        remedy = Remedy("Allow for serial correlation", options="se=hac") if has_choice else None
-        yield Finding("serial_correlation", Severity.WARNING, message, remedy=remedy)
+    design, has_choice = model.design, model.design.options.applies("se")
     if design.response.event:
         return  # the advice to use logistic regression covers the rest
     if model.once(checks.spread).fails:
         message = "The errors are larger for some rows than for others, so "
         if has_choice and model.covariance.is_classic:
-            remedy = Remedy("Use robust standard errors", options="se=hc3")
+            remedy: Remedy | None = Remedy("Use robust standard errors", options="se=hc3")
             message += "the p-values and intervals may be off."
             yield Finding("unequal_spread", Severity.WARNING, message, remedy=remedy)
         else:

@@ -13,11 +13,13 @@ from regcore.results.effects import effects_table
 from regcore.results.explanation import explanation_table
 from regcore.results.findings import findings_table
 from regcore.results.forecast import forecast_table, forecast_total_table, grid_table, why_no_grid
+from regcore.results.over_time import backtest_table
 from regcore.results.payback import payback_table, why_no_payback
 from regcore.results.pricing import is_rated, lift_table, relativities_table, why_no_relativities
 from regcore.results.quality import accuracy_table, fit_table
 from regcore.results.table import Table
 from regcore.stats.model import Model
+from regcore.validation.backtest import why_no_backtest
 
 
 class ModelTable(NamedTuple):
@@ -33,6 +35,18 @@ class CaseTable(NamedTuple):
     needs_outcomes: bool = False  # so the data's own are those that `where` kept back
 
 
+def _why_not_static(design: Design) -> str:
+    if not design.spec.method.drifts:
+        return ""
+    return "A dynamic fit does not have this table; see its effects and its backtest."
+
+
+def _why_no_backtest(design: Design) -> str:
+    """Each group has its own timeline."""
+    is_grouped = design.options.has_groups and not design.response.event
+    return "" if is_grouped and design.timeline else why_no_backtest(design)
+
+
 def _has_costs(design: Design) -> bool:
     return bool(design.options.costs)
 
@@ -44,14 +58,17 @@ TABLES = {
     "residuals": ModelTable(residuals_table),
     "findings": ModelTable(findings_table),
     "checks": ModelTable(checks_table),
-    "drivers": ModelTable(drivers_table),
+    "drivers": ModelTable(drivers_table, _why_not_static),
     "effects": ModelTable(effects_table),
     "payback": ModelTable(payback_table, why_no_payback),
     "path": ModelTable(path_table, why_no_path),
     "grid": ModelTable(grid_table, why_no_grid),
     "explanation": ModelTable(explanation_table),
     "relativities": ModelTable(relativities_table, why_no_relativities, is_rated),
-    "lift": ModelTable(lift_table),
+    "lift": ModelTable(lift_table, _why_not_static),
+    "backtest": ModelTable(
+        backtest_table, _why_no_backtest, lambda d: d.spec.method.drifts and not _why_no_backtest(d)
+    ),
     "confusion": ModelTable(confusion_table, why_no_decisions, _has_costs),
     "scorecard": ModelTable(scorecard_table, why_no_decisions, lambda d: not why_no_decisions(d)),
     "cutoffs": ModelTable(cutoffs_table, why_no_decisions, _has_costs),

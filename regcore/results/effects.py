@@ -62,9 +62,10 @@ def ranked_drivers(model: Model) -> list[Variable]:
     """Those that explain most come first."""
     design, importance = model.design, defaultdict[Variable, float](float)
     for term, share in zip(design.terms, model.once(shapley_shares), strict=True):
-        for driver in (drivers := design.encoding.drivers_of(term)):
-            importance[driver] += share / len(drivers)
-    return sorted(importance, key=lambda driver: -importance[driver])
+        for driver in (own := design.encoding.drivers_of(term)):
+            importance[driver] += share / len(own)
+    drivers = list(importance)[model.fit.drifts :]  # whose first is its own growth
+    return sorted(drivers, key=lambda driver: -importance[driver])
 
 
 @dataclass(frozen=True, eq=False)

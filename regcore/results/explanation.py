@@ -9,6 +9,7 @@ from regcore.results.credit import best_cutoff
 from regcore.results.driver_sentences import describe_driver
 from regcore.results.effects import ranked_drivers
 from regcore.results.fields import level_text
+from regcore.results.over_time import about_own_terms, about_the_backtest, about_the_forecast
 from regcore.results.payback import payback_table, why_no_payback
 from regcore.results.reasons import doubts, why_no_tests
 from regcore.results.table import Field, Shows, Table
@@ -17,24 +18,32 @@ from regcore.stats.collinearity import collinear_groups
 from regcore.stats.goodness import BALANCED, balance, fitted_auc
 from regcore.stats.inference import is_evident
 from regcore.stats.model import Model
+from regcore.stats.runs import vanishing_terms
 from regcore.terms.variables import Variable
+from regcore.validation.backtest import backtest
 from regcore.validation.errors import typical_errors
 from regcore.validation.unseen import discrimination, unseen, unseen_ranking
 from regcore.wording import about, count, listing, percent
 
 _MOST_DRIVERS = 5
+_NO_PROOF = (
+    "These are associations in this data, not proof that changing a driver causes the change."
+)
 _FIELDS = (Field("sentence", "Explanation", Shows.TEXT, "What the model says, in words."),)
 
 
 def explanation_table(model: Model) -> Table:
     sentences = [
         *filter(None, [why_no_tests(model)] if model.fit.has_covariance else []),
+        *about_the_forecast(model),
+        *about_own_terms(model),
         *_what_matters(model),
         *_payback(model),
         *doubts(model),
         *_how_good(model),
-        "These are associations in this data, not proof that changing a driver causes the change.",
     ]
+    if not (model.fit.drifts and len(model.design.terms) == 1):
+        sentences.append(_NO_PROOF)
     return Table.of("explanation", "Explanation", _FIELDS, {"sentence": sentences})
 
 
@@ -52,8 +61,12 @@ def _how_good(model: Model) -> Iterator[str]:
         return
     kind = "variation in" if design.options.intercept else "variation about zero in"
     share = percent(max(model.fit.r_squared, 0.0))
-    yield f"The model explains {share} of the {kind} {outcome.label} across {rows}."
+    if not model.fit.drifts:
+        yield f"The model explains {share} of the {kind} {outcome.label} across {rows}."
     if model.solution.is_perfect or not model.fit.df_residual:
+        return
+    if past := model.once(backtest):
+        yield about_the_backtest(model, past)
         return
     error, baseline = typical_errors(model)
     verdict = "" if error < 0.98 * baseline else ", so the model is no better"
@@ -127,6 +140,7 @@ def _what_matters(model: Model) -> Iterator[str]:
     templates = {
         "separating": "For some values of {} the outcome is always the same.",
         "tangled": "{} clearly matter together, but move too closely to tell their effects apart.",
+        "drifting": "The apparent effect of {} vanishes once the level may drift, as it does here.",
         "lesser": "Smaller parts are played by {}.",
         "unclear": "This data cannot tell whether there is any effect of {}.",
         "unknown": "This data cannot separate the effect of {} from that of other drivers.",
@@ -136,7 +150,8 @@ def _what_matters(model: Model) -> Iterator[str]:
     for status, template in templates.items():
         if names := by_status[status]:
             named = listing(
-                names, last="and" if status in ("tangled", "lesser", "unknown") else "or"
+                names,
+                last="and" if status in ("tangled", "lesser", "unknown", "drifting") else "or",
             )
             # A last name such as "Inc." brings its own full stop.
             yield template.format(named.removesuffix(".") if template.endswith("}.") else named)
@@ -151,7 +166,10 @@ def _status(model: Model, driver: Variable) -> str:
     if indices and np.isnan(solution.coefficients[indices]).all():
         return "unknown"
     if is_evident(model, *terms):
-        return "clear"
+        vanishing = set(model.once(vanishing_terms))
+        others = [term for term in terms if term not in vanishing]
+        is_lasting = vanishing.isdisjoint(terms) or (others and is_evident(model, *others))
+        return "clear" if is_lasting else "drifting"
     if model.fit.drops_drivers:
         return "dropped"
     if solution.is_perfect:

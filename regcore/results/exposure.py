@@ -32,7 +32,7 @@ class Exposure(NamedTuple):
 
 def exposure_beside(model: Model) -> Exposure | None:
     design, response, y = model.design, model.design.response, model.design.y
-    if response.is_rate or response.event or response.transform or y.min() < 0:
+    if response.is_rate or response.event or response.transform or y.min() < 0 or model.fit.drifts:
         return None
     column = next((each for each in design.known_columns if _is_exposure(design, each)), None)
     weights = design.options.weights

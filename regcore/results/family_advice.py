@@ -8,10 +8,10 @@ from math import sqrt
 import numpy as np
 
 from regcore.arrays import Floats, deviation
+from regcore.design.ahead import future_cases
 from regcore.design.build import build_design
 from regcore.design.choices import with_choices
 from regcore.design.design import Design
-from regcore.design.own_cases import future_cases
 from regcore.errors import RegcoreError
 from regcore.findings import Finding, Remedy, Severity
 from regcore.methods import Method
@@ -44,7 +44,8 @@ def _switching(design: Design, method: Method, option: str = "", without: str = 
 def is_plain_amount(model: Model) -> bool:
     """Whether an outcome that is never negative is fitted with a straight line."""
     response = model.design.response
-    return not (response.link.is_curved or response.event or model.design.y.min() < 0)
+    is_line = not (response.link.is_curved or response.event or model.fit.drifts)
+    return is_line and bool(model.design.y.min() >= 0)
 
 
 def multiplying(model: Model) -> Remedy | None:

@@ -18,6 +18,9 @@ R_SQUARED = Field("r_squared", "R²", Shows.SHARE,
                   "The share of the outcome's variation that is explained.")
 AUC = Field("auc", "AUC", Shows.SHARE,
             "How often a yes is ranked above a no: 0.5 is guessing, 1 is perfect.")
+MAE = Field("mae", "Average error", Shows.ESTIMATE, "The average size of the errors.")
+MAPE = Field("mape", "Relative error", Shows.PERCENT,
+             "The average size of the errors, as a share of the outcome (MAPE).")
 ROWS_USED = Field("rows_used", "Rows used", Shows.COUNT, "The rows that the fit is based on.")
 METHOD = Field("method", "Method", Shows.TEXT, "How the model was fitted.")
 MODEL = Field("model", "Model", Shows.TEXT, "The model text that was fitted.")

@@ -8,13 +8,14 @@ import numpy as np
 from regcore.data.audit import audit
 from regcore.design.build import advice_on_blanks
 from regcore.design.design import Design
-from regcore.design.own_cases import future_cases
+from regcore.design.own_cases import waiting_cases
 from regcore.findings import Finding, Remedy, Severity
 from regcore.results.advice import advice
 from regcore.results.family_advice import family_advice
 from regcore.results.reasons import why_no_estimate, why_no_tests
 from regcore.results.suspicions import suspicions
 from regcore.results.table import Field, Shows, Table
+from regcore.results.time_findings import about_the_plan, unfinished_period
 from regcore.stats.aliasing import partners
 from regcore.stats.inference import is_evident
 from regcore.stats.model import Model
@@ -61,7 +62,7 @@ def tabulate(findings: Iterable[Finding]) -> Table:
 
 def about_the_data(design: Design) -> Iterator[Finding]:
     dataset, spec = design.dataset, design.spec
-    future = future_cases(design).row_numbers
+    future = waiting_cases(design).row_numbers
     # Rows that wait for their outcome are not lost.
     lost = len(dataset) - len(design.y) - len(future) - len(design.options.exclude)
     if lost > len(dataset) / 4:
@@ -75,7 +76,8 @@ def about_the_data(design: Design) -> Iterator[Finding]:
     for name in dict.fromkeys([*spec.outcome_columns, *spec.drivers, *spec.row_columns]):
         yield from audit(dataset, dataset.column(name), spec.options.zero, spec.kept_blank)
     yield from design.findings
-    if len(future):
+    yield from about_the_plan(design)
+    if len(future) and not design.options.ahead:
         message = f"Rows with drivers but no outcome are forecast ({row_listing(future.tolist())})."
         yield Finding("rows_to_forecast", Severity.NOTE, message, dataset.whole_rows(future))
     message = f"Read {dataset.origin}; {design.rows_used} used."
@@ -95,6 +97,7 @@ def _about_the_fit(model: Model) -> Iterator[Finding]:
     yield from _aliased(model)
     if model.solution.is_separated:
         yield _separation(model)
+    yield from unfinished_period(model)
     yield from model.once(family_advice)
     yield from (Finding(code, Severity.NOTE, text) for code, text in fit.findings.items())
     if 0 < (clusters := model.covariance.clusters) < _FEWEST_CLUSTERS:

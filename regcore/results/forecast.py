@@ -22,6 +22,7 @@ from regcore.stats.model import Model
 from regcore.stats.prediction import Predictions
 from regcore.stats.typical import typical_values
 from regcore.steps import multiple_of, step_near
+from regcore.validation.widening import predictions_for
 from regcore.wording import listing, row_listing
 
 UNDETERMINED = "No fitted row has this combination of drivers, so its effect is unknown."
@@ -55,7 +56,7 @@ def no_forecast_table(design: Design, cases: Cases) -> Table:
 
 
 def forecast_table(model: Model, cases: Cases) -> Table:
-    predictions = Predictions(model, cases)
+    predictions = predictions_for(model, cases)
     means = predictions.mean_bounds()
     values = np.full((6, len(cases)), nan)
     values[:, cases.usable] = np.where(
@@ -65,9 +66,15 @@ def forecast_table(model: Model, cases: Cases) -> Table:
     remark = " ".join(remarks if model.fit.has_covariance else [*remarks, "Approximate interval."])
     row_notes = cases.reasons.copy()
     row_notes[cases.usable] = _row_notes(predictions, remark)
-    notes = [*cases.doubts, *forecast_notes(model, cases)]
+    notes = [*cases.doubts, *forecast_notes(model, cases), _about_widening(predictions)]
     table = _tabulate(model.design, cases, values, row_notes, notes, remark)
     return _with_scores(table, predictions) if model.fit.family.has_event else table
+
+
+def _about_widening(predictions: Predictions) -> str:
+    if not np.max(predictions.widening, initial=1.0) > 1:
+        return ""
+    return "The errors drift, so the ranges for later periods are as wide as a backtest shows."
 
 
 def _with_scores(table: Table, predictions: Predictions) -> Table:
@@ -92,6 +99,8 @@ def _tabulate(
     time, series = (cases.timeline.time, cases.timeline.series) if cases.timeline else ((), ())
     for field, some in zip(_WHEN, (time, series), strict=True):
         columns[field.key] = joined_labels(some, slice(None), len(cases))
+    if design.options.ahead and cases.timeline and (not time or any(c.missing for c in time)):
+        columns["date"] = [f"Period {period:.0f}" for period in cases.timeline.periods.tolist()]
     fields = [ROW, *_fields(design), _MEAN, *_WHEN]
     if names := cases.names:
         fields.append(Field("id", names.name, Shows.TEXT, "The row's own name or number."))
@@ -123,7 +132,9 @@ def _row_notes(predictions: Predictions, remark: str) -> Array:
     notes = np.full(len(predictions.linear), "", object)
     if not len(notes):
         return notes
-    for name in filter(design.is_measured, design.dials):
+    # Going on in time is what a dynamic fit is for.
+    dials = [each.name for each in design.spec.inputs if each.header or not model.fit.drifts]
+    for name in filter(design.is_measured, dials):
         column, values = design.columns[name], predictions.inputs[name]
         low, high = design.inputs[name].min(), design.inputs[name].max()
         span = f"{column.label(low)} to {column.label(high)}"
@@ -149,7 +160,7 @@ def _row_notes(predictions: Predictions, remark: str) -> Array:
 
 
 def forecast_total_table(model: Model, cases: Cases) -> Table:
-    predictions, counted = Predictions(model, cases), cases.totalled
+    predictions, counted = predictions_for(model, cases), cases.totalled
     is_predicted = cases.usable.copy()
     is_predicted[cases.usable] = predictions.is_determined
     values, notes = (nan, nan, nan), []
@@ -160,7 +171,7 @@ def forecast_total_table(model: Model, cases: Cases) -> Table:
         notes.append(f"There is no total, because {rows} cannot be predicted.")
     else:
         values = predictions.total(counted[cases.usable])
-        notes += filter(None, _total_notes(model, cases))
+        notes += filter(None, [*_total_notes(model, cases), _about_widening(predictions)])
         if notes or not model.fit.has_covariance:
             notes.append("The interval is approximate.")
         if not model.design.frame.outcome.is_input and not model.design.response.event:

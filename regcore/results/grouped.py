@@ -15,7 +15,13 @@ from regcore.findings import Finding, Severity
 from regcore.results.coefficients import baselines, coefficients_table, tabulate_estimates
 from regcore.results.fields import NOTE
 from regcore.results.findings import about_the_data, findings_table, in_order, tabulate
-from regcore.results.forecast import forecast_table, no_forecast_table, value_column
+from regcore.results.forecast import (
+    forecast_table,
+    forecast_total_table,
+    no_forecast_table,
+    value_column,
+)
+from regcore.results.series_total import total_of_all
 from regcore.results.table import Field, Shows, Table, unused_key
 from regcore.stats.distributions import t_critical
 from regcore.stats.group_fits import GroupFits
@@ -73,6 +79,8 @@ def grouped_cases_table(
     if _NO_GROUP in rows:
         names = listing([f'"{name}"' for name in groups.design.options.by])
         pieces.append((_NO_GROUP, FitError(f"No fitted row has this {names}.")))
+    if make is forecast_total_table and groups.design.spec.method.drifts and len(pieces) > 1:
+        return _with_total(fits, pieces, max(map(len, rows.values())))
     if make is not forecast_table:
         return _stacked(groups, pieces)
     for at, (group, failure) in enumerate(pieces):
@@ -84,6 +92,38 @@ def grouped_cases_table(
     by = [cases.columns[name] for name in groups.design.options.by]
     labels = {f.key: _label(c, c.values, f.key)[1] for f, c in zip(table.fields, by, strict=False)}
     return replace(table, columns={**table.columns, **labels})
+
+
+def _with_total(fits: GroupFits, pieces: list[Piece], steps: int) -> Table:
+    """A last row adds up the series."""
+    table, keys = _stacked(fits.groups, pieces), ("prediction", "low", "high")
+    totals = {
+        int(group): np.array([each[key][0] if isinstance(each, Table) else np.nan for key in keys])
+        for group, each in pieces
+    }
+    lacking = [
+        fits.groups.labels[g] if g >= 0 else "new ones"
+        for g, each in totals.items()
+        if np.isnan(each[0])
+    ]
+    name, note = "Total", "The range allows for errors that move together."
+    totals = {group: each for group, each in totals.items() if not np.isnan(each[0])} or totals
+    if lacking:
+        name, note = "Total of the rest", f"Without {listing(lacking)}, which cannot be forecast."
+    last: dict[str, object] = dict(
+        zip(keys, total_of_all(fits, totals, steps), strict=True), note=note
+    )
+    label, *others = (
+        replace(f, shows=Shows.TEXT) for f in table.fields[: list(table).index(keys[0])]
+    )
+    columns = {key: [*table[key], value] for key, value in last.items()}
+    for field, own in zip((label, *others), table.fields, strict=False):
+        columns[field.key] = [
+            *map(own.display, table[field.key].tolist()),
+            name * (field is label),
+        ]
+    fields = label, *others, *table.fields[1 + len(others) :]
+    return Table.of(table.key, table.title, fields, columns, table.notes)
 
 
 def grouped_findings(fits: GroupFits) -> tuple[Finding, ...]:

@@ -10,6 +10,7 @@ from regcore.results.table import Field, Shows, Table
 from regcore.stats.effects import Effect
 from regcore.stats.model import Model
 from regcore.stats.returns import Spend, keeps_its_units
+from regcore.stats.runs import vanishing_terms
 from regcore.wording import about, listing
 
 
@@ -45,11 +46,14 @@ def why_no_payback(design: Design) -> str:
 def payback_table(model: Model) -> Table:
     design, options = model.design, model.design.options
     break_even = 1 / (options.margin or 1.0)
-    effects, verdicts, torn = [], [], []
+    effects, verdicts, torn, drifting = [], [], [], []
     for name in options.spend:
         spend = Spend(model, name)
         effects.append(spend.even_return())
         verdicts.append(_verdict(effects[-1], break_even))
+        if any(name in term.columns for term in model.once(vanishing_terms)):
+            verdicts[-1] = "cannot tell"
+            drifting.append(name)
         # Under a logarithm, a few rows with tiny spend can carry the average.
         other = _verdict(spend.proportional_return(), break_even) if spend.is_curved else ""
         if {verdicts[-1], other} == {"pays", "does not pay"}:
@@ -62,6 +66,8 @@ def payback_table(model: Model) -> Table:
             "A return is missing where other drivers determine the spend exactly, or where the "
             "outcome follows its own past so closely that a gain may never die away."
         )
+    if drifting:
+        notes.append(f"The effect of {listing(drifting)} vanishes once the level may drift.")
     if torn:
         notes.append(
             f"For {listing(torn)} it depends where the money goes: the same amount more in every "

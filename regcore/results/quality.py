@@ -58,9 +58,8 @@ _FIT = (
 _ACCURACY = (
     Field("rows", "Rows", Shows.COUNT, "The new rows that have an outcome and a prediction."),
     Field("rmse", "RMSE", Shows.ESTIMATE, "The root of the average squared error."),
-    Field("mae", "Average error", Shows.ESTIMATE, "The average size of the errors."),
-    Field("mape", "Relative error", Shows.PERCENT,
-          "The average size of the errors, as a share of the outcome (MAPE)."),
+    fields.MAE,
+    fields.MAPE,
     Field("bias", "Bias", Shows.ESTIMATE, "The average prediction, less the average outcome."),
     Field("coverage", "Coverage", Shows.PERCENT, "The share of outcomes inside their interval."),
     fields.AUC,

@@ -1,4 +1,4 @@
-"""Every coefficient, with those of a category that is too large for the matrix among them."""
+"""Every coefficient, with those that have no column: a large category's, or the seasons."""
 
 from math import nan
 from typing import NamedTuple
@@ -15,15 +15,24 @@ class Estimates(NamedTuple):
 
 
 def with_levels(model: Model, of_matrix: Array, of_levels: Array | float | str) -> Array:
-    """A figure for each coefficient of the matrix, and for each level but the baseline."""
+    """A figure for each coefficient of the matrix, and one for those that have no column."""
+    if own := model.fit.own_terms:
+        return np.r_[of_matrix, np.full(len(own.labels) - 2, of_levels, of_matrix.dtype)]
     if not (large := model.design.encoding.large):
         return of_matrix
     levels = np.broadcast_to(np.asarray(of_levels, of_matrix.dtype), len(large.levels) - 1)
     return np.concatenate([of_matrix[: large.place], levels, of_matrix[large.place :]])
 
 
+def _among_own(own: Array, of_matrix: Array) -> Array:
+    return np.concatenate([own[:2], of_matrix[2:], own[2:]])
+
+
 def every_estimate(model: Model) -> Estimates:
     labels, large = np.array(model.design.labels, object), model.design.encoding.large
+    if own := model.fit.own_terms:
+        values = _among_own(own.estimates, model.solution.coefficients)
+        return Estimates(_among_own(np.array(own.labels, object), labels), values)
     if not large:
         return Estimates(labels, model.solution.coefficients)
     variable, codes = large.variable, large.levels[1:]
@@ -64,6 +73,8 @@ def level_errors(model: Model) -> Floats:
 
 
 def std_errors(model: Model) -> Floats:
+    if own := model.fit.own_terms:
+        return _among_own(own.errors, model.std_errors)
     if not model.solution.levels:
         return model.std_errors
     return with_levels(model, model.std_errors, model.once(level_errors)[1:])

@@ -1,7 +1,7 @@
 """A fit for each group of rows. One that fails gives its reason, and the others stand."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from regcore import progress
@@ -13,14 +13,23 @@ from regcore.solvers.many import ManySolutions
 from regcore.solvers.matrix import Matrix
 from regcore.stats.model import Model, fit_model
 
+_MOST_KEPT = 2_000
+
 
 @dataclass(frozen=True, eq=False)
 class GroupFits:
     groups: Groups
+    _kept: dict[int, Model] = field(default_factory=dict, repr=False)
 
     def model(self, group: int) -> Model:
-        """Fitted afresh: thousands of windows would hold their rows many times over."""
-        return fit_model(self.groups.design_of(group))
+        """Only slow fits are kept: thousands of windows would hold their rows many times over."""
+        model, spec = (
+            self._kept.get(group) or fit_model(self.groups.design_of(group)),
+            self.groups.design.spec,
+        )
+        if spec.method.drifts and not spec.options.window and len(self._kept) < _MOST_KEPT:
+            self._kept[group] = model
+        return model
 
     def each[Result](
         self, make: Callable[[int, Model], Result], groups: Iterable[int]

@@ -31,8 +31,9 @@ def fit_model(design: Design) -> Model:
             f"add rows, choose fewer drivers{way_out}."
             f"{_advice_on_levels(design)}{advice_on_blanks(design.frame)}"
         )
+    problem = Problem(design.matrix, design.y, design.weights, design.exposure, options)
     return Model(
-        design, method(Problem(design.matrix, design.y, design.weights, design.exposure, options))
+        design, method(problem._replace(timing=design.timing) if method.drifts else problem)
     )
 
 

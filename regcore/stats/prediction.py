@@ -62,6 +62,11 @@ class Predictions:
     def _chain(self) -> Chain | None:
         return follow(self.model, self.cases, self.weights) if self.cases.awaited else None
 
+    @cached_property
+    def widening(self) -> Floats | float:
+        """Of each case's intervals."""
+        return 1.0
+
     @property
     def inputs(self) -> Inputs:
         return self._chain.inputs if self._chain else self.cases.inputs
@@ -142,6 +147,7 @@ class Predictions:
         if fit.family.is_normal:
             sd = fit.prediction_sd * np.sqrt(self.errors / self.weights)
             margin = model.critical * (np.hypot(sd, self.std_error) if fit.has_covariance else sd)
+            margin *= self.widening
             ends = model.design.response.to_units(
                 np.array([self.linear - margin, self.linear + margin])
             )
@@ -162,6 +168,7 @@ class Predictions:
         """The average of many cases like each one, and its lower and upper bounds, in units."""
         model = self.model
         margin = model.critical * np.hypot(self.std_error, model.smearing.error * self.errors)
+        margin *= self.widening
         margin[self.is_unbounded] = np.nan
         ends = (self.linear + side * margin if side else self.linear for side in (0, -1, 1))
         return np.array([self._expected(end).mean for end in ends])

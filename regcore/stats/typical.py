@@ -12,7 +12,7 @@ def typical_values(design: Design) -> dict[str, float]:
     for each in design.spec.inputs:
         values = design.inputs[name := each.name]
         if design.columns[name].kind is Kind.DATE or not each.header:
-            typical[name] = float(values.max())
+            typical[name] = float(values.max()) + (design.spec.method.drifts and not each.header)
         elif design.is_listed(name):
             levels, counts = np.unique(values, return_counts=True)
             typical[name] = float(levels[counts.argmax()])

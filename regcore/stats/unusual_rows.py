@@ -14,6 +14,8 @@ _FEWEST_SPARE_ROWS = 5
 
 
 def why_residuals_tell_nothing(model: Model) -> str:
+    if model.fit.drifts:
+        return "the fit follows the series"
     if model.solution.is_perfect:
         return "the fit is exact"
     is_short = (

@@ -10,8 +10,8 @@ from regcore.design.cases import Cases
 from regcore.design.design import Design
 from regcore.stats.goodness import baseline_rmse
 from regcore.stats.model import Model
-from regcore.stats.prediction import Predictions
 from regcore.stats.ranking import ranking_of
+from regcore.validation.widening import predictions_for
 
 
 class Accuracy(NamedTuple):
@@ -66,7 +66,7 @@ def has_outcomes(design: Design, cases: Cases) -> bool:
 def accuracy(model: Model, cases: Cases) -> Accuracy:
     """Over the cases that have both an outcome and a prediction."""
     predictions, actual = (
-        Predictions(model, cases),
+        predictions_for(model, cases),
         actual_outcomes(model.design, cases)[cases.usable],
     )
     bounds, weights = predictions.bounds(), predictions.weights

@@ -7,7 +7,7 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from regcore.arrays import Ints
+from regcore.arrays import Floats, Ints
 from regcore.data.dataset import Column, Kind
 from regcore.design.build import widened
 from regcore.errors import RegcoreError
@@ -119,7 +119,8 @@ def _candidates(model: Model) -> Iterator[MissingTerm]:
     variables, positions = design.encoding.variables, design.encoding.positions
     present, factors = {term.key for term in design.terms}, _main_effects(model)
     for factor in [f for f in factors if variables[f].rule.shape.is_smooth][:_MOST_SQUARES]:
-        if (square := Term.of(factor, factor)).key not in present:
+        # A curve in time fits the past, and then runs away.
+        if (square := Term.of(factor, factor)).key not in present and not design.tells_time(square):
             yield MissingTerm("square", (square,))
     for pair in combinations(factors[:_MOST_IN_PRODUCTS], 2):
         widths = [len(positions[Term.of(factor)]) for factor in pair]
@@ -161,10 +162,22 @@ def _calendar_terms(model: Model, column: Column) -> tuple[Term, ...]:
         v.rule.shape is Shape.CYCLE and column.name in v.input_names for v in variables
     )
     functions = [MONTH, TREND] if days[-1] - days[0] > 400 and not has_season else [TREND]
+    if any(
+        _keeps_step(design.inputs[name], column.values[design.positions])
+        for name in filter(design.is_measured, design.dials)
+    ):
+        functions.remove(TREND)
     if len(days) >= 21 and np.median(np.diff(days)) < 7:
         functions.append(WEEKDAY)
     terms = (Term.of(Factor.of(column.name, function)) for function in functions)
     return tuple(term for term in terms if term not in present)
+
+
+def _keeps_step(values: Floats, days: Floats) -> bool:
+    """As a month's number does with its date."""
+    some = np.flatnonzero(~np.isnan(days))[:: len(days) // 1_000 | 1]
+    first, second = (each[some] - each[some].mean() for each in (values, days))
+    return bool(abs(first @ second) > 0.9999 * np.hypot.reduce(first) * np.hypot.reduce(second))
 
 
 def _main_effects(model: Model) -> list[Factor]:

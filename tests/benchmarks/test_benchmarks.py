@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.benchmarks import features, formulas, remedies, speed
+from tests.benchmarks import features, forecasts, formulas, remedies, speed
 from tests.benchmarks.contests import CONTESTS
 
 pytestmark = pytest.mark.benchmark
@@ -26,3 +26,8 @@ def test_the_formulas_are_timed(capsys):
 def test_the_remedies_are_judged(capsys):
     remedies.main(["--every", "20"])
     assert "| `negative_predictions` |" in capsys.readouterr().out
+
+
+def test_the_forecasts_are_scored(capsys):
+    forecasts.main(["--every", "100", "--no-peers"])
+    assert "| M3 monthly | 15 |" in capsys.readouterr().out

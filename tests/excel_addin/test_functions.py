@@ -43,6 +43,7 @@ def test_the_stored_signatures():
         "LINREG_SHOW(table, data, [model], [options])",
         "LINREG_STAT(stat, data, [model], [options])",
         "LINREG_PREDICT(new_data, data, [model], [options])",
+        "LINREG_FORECAST(data, periods, [model], [options])",
         "RIDGE_COEF(data, [model], [penalty], [options])",
         "RIDGE_PREDICT(new_data, data, [model], [penalty], [options])",
         "LASSO_COEF(data, [model], [penalty], [options])",
@@ -130,6 +131,8 @@ def test_show_has_every_table(key, labels):
     data = [*sales(), [40.0, 40.0, "North", None]]
     options = "method=ridge" if key == "path" else "spend=TV; margin=0.6; grid=TV"
     model = None
+    if key == "backtest":
+        options, model = "time=rows", "TV = Radio"
     if key == "relativities":
         options, model = "method=poisson", "TV = Radio"
     if key in ("cutoffs", "confusion", "scorecard"):

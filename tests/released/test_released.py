@@ -19,7 +19,9 @@ SAVED = Path(__file__).with_name("saved-0.1.0.regcore")  # by that release's own
 
 
 @pytest.mark.parametrize("name", FORMULAS)
-def test_a_formula_gives_the_same_numbers_in_the_same_cells(name):
+def test_a_formula_gives_the_same_numbers_in_the_same_cells(name, monkeypatch):
+    # The table's errors drift, and ranges then widen: the changelog has that.
+    monkeypatch.setattr("regcore.validation.widening.errors_drift", lambda model: False)
     now = numbers(name)
     assert ANSWERS[name]
     assert {place: now.get(place) for place in ANSWERS[name]} == pytest.approx(

@@ -54,7 +54,7 @@ def test_planted_faults_are_found(fault):
         ("Missing product", "missing_product", "+ a*c"),
         ("Omitted category", "missing_column", "+ category(team, r)"),
         ("Driver standing in for a trend", "conclusion_changes", "+ trend(day)"),
-        ("Serial correlation", "serial_correlation", "se=hac"),
+        ("Serial correlation", "serial_correlation", "method=dynamic"),
         ("One outcome off by 10 SD", "outliers", "exclude=9"),
         ("Drivers that move together", "collinearity", "method=ridge"),
     ],

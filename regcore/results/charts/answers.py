@@ -22,6 +22,7 @@ from regcore.results.charts.chart import (
     Scale,
 )
 from regcore.results.charts.effects import MOST_LINES, interval_layers
+from regcore.results.charts.fan import fan_chart
 from regcore.results.charts.fit import observed_shares
 from regcore.results.charts.residuals import column_axis, row_points
 from regcore.results.fields import level_text
@@ -132,6 +133,8 @@ def payback_chart(model: Model, payback: Table) -> Chart | None:
 
 def forecast_chart(model: Model, cases: Cases, forecast: Table) -> Chart | None:
     """Beside the history where each row is a date of its own; else row by row, if they are few."""
+    if not model.design.response.is_rate and (fan := fan_chart(model, cases, forecast)):
+        return fan
     design, scale = model.design, scale_of(model.design.response)
     known = np.isfinite(forecast["prediction"])
     numbers = [forecast[key][known] for key in ("prediction", *scale.bounds)]

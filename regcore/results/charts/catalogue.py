@@ -6,14 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from regcore.data.dataset import Kind
+from regcore.design.ahead import future_cases
 from regcore.errors import ModelError
 from regcore.results.charts import fit, path, ranking
 from regcore.results.charts.answers import drivers_chart, forecast_chart, line_chart, payback_chart
 from regcore.results.charts.chart import Chart
 from regcore.results.charts.effects import effects_chart
+from regcore.results.charts.fan import fan_chart
 from regcore.results.charts.relativities import relativity_charts
 from regcore.results.charts.residuals import against_fitted, residual_columns, residuals_against
 from regcore.results.drivers import drivers_table
+from regcore.results.forecast import forecast_table
 from regcore.results.payback import payback_table, why_no_payback
 from regcore.results.pricing import is_rated
 from regcore.stats.model import Model
@@ -31,14 +34,19 @@ __all__ = [
 
 def answer_charts(model: Model) -> dict[str, Chart]:
     """Those that apply, in the order to show them."""
-    charts = {"line": line_chart(model)}
+    design, charts = model.design, dict[str, Chart | None]()
+    if design.options.ahead:
+        cases = future_cases(design)
+        charts["forecast"] = fan_chart(model, cases, forecast_table(model, cases))
+    charts["line"] = None if model.fit.drifts else line_chart(model)
     if not why_no_payback(model.design):
         charts["payback"] = payback_chart(model, model.once(payback_table))
     if is_rated(model.design):
         charts |= {chart.title: chart for chart in relativity_charts(model)}
         charts["lift"] = ranking.lift(model)
     charts["effects"] = None if charts["line"] else model.once(effects_chart)
-    charts["drivers"] = drivers_chart(model, model.once(drivers_table))
+    if not model.fit.drifts:
+        charts["drivers"] = drivers_chart(model, model.once(drivers_table))
     return {key: chart for key, chart in charts.items() if chart}
 
 
@@ -83,7 +91,9 @@ CHECK_CHARTS = {
         lambda model: residuals_against(model, _date_column(model)),
         lambda model: bool(_date_column(model)),
     ),
-    "influence": CheckChart(fit.leverage_and_residuals, _has_errors),
+    "influence": CheckChart(
+        fit.leverage_and_residuals, lambda model: _has_errors(model) and not model.fit.drifts
+    ),
     "path": CheckChart(path.coefficient_path, _has_path),
     "path_error": CheckChart(path.error_path, _has_path),
 }

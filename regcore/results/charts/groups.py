@@ -25,7 +25,7 @@ def group_charts(groups: Groups, coefficients: Table) -> Iterator[Chart]:
     places = {label: group for group, label in enumerate(groups.labels)}
     owners = np.array([places[", ".join(parts)] for parts in zip(*names, strict=True)])
     terms = [each.label for each in design.encoding.coefficients if each is not INTERCEPT]
-    for term in terms[:_MOST_CHARTS]:
+    for term in terms[design.spec.method.drifts :][:_MOST_CHARTS]:
         rows = np.flatnonzero((coefficients["term"] == term) & ~np.isnan(coefficients["estimate"]))
         rows = rows[np.isin(owners[rows], groups.latest)] if groups.by else rows
         if len(rows) > 1:

@@ -1,6 +1,7 @@
 """The PDF and the HTML page, read back by other programs."""
 
 import base64
+import re
 from html.parser import HTMLParser
 
 import numpy as np
@@ -64,12 +65,14 @@ def test_the_pdf_has_the_answer_on_its_first_page_and_the_source_on_its_last(sam
 def test_a_long_table_repeats_its_headings_and_loses_no_row(tmp_path):
     analysis = regcore.fit(SHOP, "Sales = Price")
     export_report(analysis, tmp_path / "r.pdf", cases=analysis.cases(SHOP))
-    pages = [page for page in pdf_pages(tmp_path / "r.pdf") if "Row Day Price Prediction" in page]
+    pages = [
+        page for page in pdf_pages(tmp_path / "r.pdf") if "Row Day Price Actual Prediction" in page
+    ]
     assert len(pages) >= 3
     for price, value in zip(
         SHOP.Price, smf.ols("Sales ~ Price", SHOP).fit().predict(), strict=True
     ):
-        assert f" {price:g} {value:.1f} " in " ".join(pages)
+        assert re.search(rf" {price:g} \S+ {value:.1f} ", " ".join(pages))
 
 
 @needs_poppler

@@ -24,6 +24,7 @@ from regcore.results.pricing import is_rated
 from regcore.results.scale import scale_of
 from regcore.stats.model import Model
 from regcore.stats.pieces import pieces_of
+from regcore.stats.runs import errors_drift
 from regcore.stats.typical import typical_values
 from regcore.terms.expression import Input
 from regcore.wording import listing, rounded, text_width
@@ -158,6 +159,8 @@ def _write_results(page: Page, model: Model, prediction: Prediction) -> None:
 def _notes(model: Model, prediction: Prediction) -> Iterator[str]:
     design = model.design
     yield prediction.why_no_interval
+    if model.once(errors_drift):
+        yield "The errors drift, so later periods need the wider ranges of Regcore's own forecast."
     one_row = {name: design.inputs[name][:1] for name in design.dials}
     yield from forecast_notes(model, cases_from_inputs(design, one_row))
     yield f"The formulas are on the hidden sheet {WORKINGS}; right-click a tab to unhide it."

@@ -1,0 +1,111 @@
+"""Makes a model and its table ready for a method that brings its own level, growth and seasons."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regcore.arrays import Bools, Floats
+from regcore.data.dataset import Column, Dataset, Kind
+from regcore.design.finding_time import find_timeline
+from regcore.design.selection import selected_rows
+from regcore.design.spec import ModelSpec
+from regcore.design.timeline import Timeline
+from regcore.errors import ModelError
+from regcore.findings import Finding, Severity
+from regcore.terms.expression import Call, quote
+from regcore.terms.factors import Factor, Term
+from regcore.terms.lookbacks import COUNTER
+from regcore.wording import count, row_listing
+
+PERIODS = Term.of(Factor(Call(COUNTER)))
+
+
+def why_no_drift(spec: ModelSpec, timeline: Timeline) -> str:
+    """Empty if the model could be fitted so."""
+    options = spec.options
+    if options.weights or not options.intercept:
+        return "A dynamic fit finds its own level and weights; remove weights= and intercept=."
+    if any(
+        each.back and each.header in spec.outcome_columns
+        for each in (*spec.inputs, *spec.outcome_inputs)
+    ):
+        return (
+            "A dynamic fit follows the outcome's past by itself; remove its lag, change or growth."
+        )
+    if not timeline.is_even:
+        series = ", ".join(quote(column.name) for column in timeline.series)
+        by_rows = f"time=rows; series={series}".removesuffix("; series=")
+        return (
+            f"The times in {timeline} are not evenly spaced, so there is no next period; add the "
+            f"rows up by month or week, or count them with {by_rows}."
+        )
+    return ""
+
+
+def drifting(
+    spec: ModelSpec, timeline: Timeline, dataset: Dataset, *, are_named: bool
+) -> ModelSpec:
+    """With a fit for each series, and no terms that only tell the time or the series.
+
+    Drivers that the user did not name must have values for the periods ahead.
+    """
+    own = {column.name for column in (*timeline.time, *timeline.series)}
+    selected = selected_rows(dataset, spec.options) & timeline.placed
+    outcome = dataset.column(spec.outcome_columns[0]).values
+    is_later = selected & (
+        timeline.periods
+        > np.fmax.reduce(timeline.periods[selected & ~np.isnan(outcome)], initial=0)
+    )
+
+    def is_driver(term: Term) -> bool:
+        if all(f.header in own or Term.of(f.base) == PERIODS for f in term.factors):
+            return False
+        columns = list(map(dataset.column, term.columns))
+        is_planned = all(not np.isnan(column.values[is_later]).all() for column in columns)
+        is_time = all(column.kind is Kind.DATE for column in columns)
+        return are_named or (not is_time and (is_planned or not spec.options.ahead))
+
+    several = (
+        [c.name for c in timeline.series if np.ptp(c.values[selected]) > 0]
+        if selected.any()
+        else []
+    )
+    options = replace(spec.options, by=tuple(dict.fromkeys([*spec.options.by, *several])))
+    return ModelSpec(spec.outcome, (PERIODS, *filter(is_driver, spec.terms or ())), options)
+
+
+def added_up(dataset: Dataset, spec: ModelSpec) -> tuple[Dataset, Finding]:
+    """With one row for each period of each series, whose outcome is the sum of all of them."""
+    timeline = find_timeline(dataset, spec)
+    keys = [selected_rows(dataset, spec.options), timeline.codes, timeline.periods]
+    keys[-1] = np.where(timeline.placed, timeline.periods, -1 - np.arange(len(dataset)))
+    _, first, groups = np.unique(
+        np.nan_to_num(keys), axis=1, return_index=True, return_inverse=True
+    )
+    is_repeat: Bools = first[groups] != np.arange(len(dataset))
+    rows = row_listing(dataset.row_numbers[is_repeat].tolist())
+    for column in map(dataset.column, spec.drivers):
+        if not np.array_equal(column.values, column.values[first[groups]], equal_nan=True):
+            raise ModelError(
+                f"Some periods occur more than once ({rows}), with different values of "
+                f'"{column.name}"; name the columns that tell them apart with the option series, '
+                "or remove that driver."
+            )
+
+    def summed(column: Column) -> Column:
+        if column.name not in spec.outcome_columns:
+            return column
+        known = ~np.isnan(column.values)
+        sums: Floats = np.bincount(groups, np.where(known, column.values, 0.0))[groups]
+        return replace(column, values=np.where(np.bincount(groups, known)[groups], sums, np.nan))
+
+    kept = replace(dataset, columns=tuple(map(summed, dataset.columns))).take(np.sort(first))
+    repeated = len(np.unique(groups[is_repeat]))
+    is_usual = repeated > len(first) / 2
+    name = spec.outcome_columns[0]
+    message = f"{name} is added up in {count(repeated, 'period')} with more than one row ({rows})."
+    message += "" if is_usual else " If a row is a copy or a correction, leave it out."
+    cells = () if is_usual else dataset.whole_rows(dataset.row_numbers[is_repeat])
+    return kept, Finding(
+        "rows_added_up", Severity.NOTE if is_usual else Severity.WARNING, message, cells
+    )

@@ -1,0 +1,48 @@
+"""Where each period lies in its year or its week, as columns for a regression."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regcore.arrays import Floats, Ints
+
+YEAR_DAYS = 365.2425
+_BOXING_DAY = 36_520.25  # of 1999, as a date's serial, on the average of a leap cycle
+_YEARLY_WAVES = 10
+
+
+@dataclass(frozen=True)
+class Seasons:
+    length: int = 1  # the periods of one round: a year, or for days a week
+    days: float = 0.0  # from one period to the next, on average; 0 if unknown
+    day_zero: float = 0.0  # the date of period 0
+    has_waves: bool = False  # a smooth year, beside the round of a week
+
+    @property
+    def in_a_month(self) -> float:
+        """Periods, but at least 1."""
+        return max(1.0, 30 / self.days) if self.days else 1.0
+
+    def slots(self, periods: Ints) -> Ints:
+        """Weeks count from Christmas both ways, so that the odd 53rd falls in the summer."""
+        if self.length != 52 or not self.days:
+            return periods % self.length
+        since = self.day_zero + self.days * periods - _BOXING_DAY
+        nearest = np.rint(since / YEAR_DAYS) * YEAR_DAYS
+        weeks: Ints = (np.rint(since - nearest) // 7).astype(np.intp) % self.length
+        return weeks
+
+    def round_columns(self, periods: Ints) -> Floats:
+        """As [period, column]. The quicker waves are smaller, and so are shrunk more."""
+        waves = _waves(np.arange(self.length) / self.length, self.length // 2, 0.5)
+        return waves[self.slots(periods), : self.length - 1]
+
+    def yearly_columns(self, periods: Ints) -> Floats:
+        years = (self.day_zero + self.days * periods) / YEAR_DAYS
+        return _waves(years, _YEARLY_WAVES * self.has_waves, 1.5)
+
+
+def _waves(rounds: Floats, count: int, fading: float) -> Floats:
+    speeds = np.arange(1, count + 1)
+    angles = 2 * np.pi * np.outer(rounds, speeds)
+    return np.hstack([np.cos(angles) / speeds**fading, np.sin(angles) / speeds**fading])
