@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
+
+from regcore.validation.backtest import plan_of
 
 
 def panel(stores=4, periods=36, freq="MS", gaps=0.0, shuffled=False, seed=0):
@@ -39,3 +42,13 @@ def assert_same_fit(analysis, oracle):
     assert analysis.table("fit")["rows_used"][0] == oracle.nobs
     assert np.sort(table["estimate"]) == pytest.approx(np.sort(oracle.params), rel=1e-8)
     assert np.sort(table["std_error"]) == pytest.approx(np.sort(oracle.bse), rel=1e-6)
+
+
+def backtest_errors(formula, rows, design):
+    """By statsmodels, from the design's origins. `rows` are its periods, from the first on."""
+    plan, errors = plan_of(design), {}
+    for origin in np.subtract(plan.origins, design.timing.periods.min() - 1):
+        later = rows[origin : origin + plan.horizon]
+        misses = smf.ols(formula, rows[:origin]).fit().predict(later) - later.Sales
+        errors |= {(row, step): miss for step, (row, miss) in enumerate(misses.items(), 1)}
+    return pd.Series(errors).rename_axis(["row", "step"]).dropna()

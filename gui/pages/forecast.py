@@ -128,6 +128,8 @@ class GridControls(Card):
             Choice(f"{place} driver of the table", self._choose)
             for place in ("First", "Second", "Third")
         ]
+        for choice in self._choices:
+            choice.setMinimumWidth(120)
         super().__init__(
             label("Table of predictions", "heading"), row(label("by"), *self._choices, None)
         )

@@ -177,6 +177,8 @@ class _Search:
     def _in_series(self, whole: Timeline) -> Timeline | None:
         """By the labels that tell apart the rows of a period, and recur in the next one."""
         distinct, counts = np.unique(whole.periods[whole.placed], return_counts=True)
+        if counts[counts > 1].sum() < counts.sum() / 5:  # a few rows typed twice
+            return None
         at = int(np.minimum(counts[:-1], counts[1:]).argmax())
         now, then = (np.flatnonzero(whole.periods == period) for period in distinct[at : at + 2])
         labels = [

@@ -104,7 +104,7 @@ class MaximumLikelihood(Fit):
             level += np.median(self.linear_predictor[:: self.rows // 1000 | 1])
             for _ in range(100):
                 curvature, scores = likelihood.newton_terms(level)
-                level += (step := np.clip(scores.sum() / curvature.sum(), -1, 1))
+                level += (step := np.clip(scores.sum() / max(curvature.sum(), 1e-200), -1, 1))
                 if abs(step) < 1e-6:
                     break
         return likelihood.deviance(level)

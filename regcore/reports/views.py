@@ -176,6 +176,9 @@ def forecast_with_drivers(analysis: Analysis, cases: Cases, forecast: Table) -> 
     notes = (f"The forecast also uses {count(others, 'other driver')}.",) if others else ()
     own = [field for field in table.fields if field.key == "id"]
     every = (*table.fields[:at], *own, *fields, *(f for f in table.fields[at:] if f not in own))
+    if analysis.spec.options.ahead:  # whose rows may be on no sheet
+        every = tuple(field for field in every if field.key != "row")
+        del columns["row"]
     return Table("forecast", "Each row", every, columns, table.notes + notes)
 
 
@@ -224,7 +227,7 @@ def fit_figures(analysis: Analysis) -> Iterator[Figure]:
         actual = model.once(unseen_ranking).tenths()[0]
         times = float(actual[-1] / actual.mean())
         yield Figure(
-            "Highest tenth", times, f"{about(times)}x", f"as much {response.name} as the average"
+            "Highest tenth", times, about(times), f"times as much {response.name} as the average"
         )
         if share := fit["balance"]:
             yield Figure("Balance", share, f"{share:.1%}", "of the actual total is predicted")
@@ -236,7 +239,8 @@ def fit_figures(analysis: Analysis) -> Iterator[Figure]:
         if model.fit.residual_sd > 0 and (past := model.once(backtest)):
             own, repeated = past.errors
             detail = f"the {plan_of(model.design).lag_name} gives {in_units_and_percent(repeated)}"
-            yield Figure("Typical error", own.mae, in_units_and_percent(own), detail)
+            share = "" if np.isnan(own.mape) else f"or {percent(own.mape)}; "
+            yield Figure("Typical error", own.mae, about(own.mae), share + detail)
             return
         error, baseline = typical_errors(model) if model.fit.residual_sd > 0 else (np.nan, np.nan)
         if np.isfinite([error, baseline]).all():

@@ -11,6 +11,7 @@ from regcore.solvers.drift_filter import lasting
 
 _MOST_ORIGINS = 200
 _DAMPING = 0.97  # of the slope, for each month or longer period, where the level drifts
+_STEADY = 5  # a slope of this many standard deviations of the errors is not damped
 _TAILS = 1.06  # real errors have longer tails than normal ones
 
 
@@ -89,7 +90,9 @@ class Outlook:
         month, steps = self.fitted.series.seasons.in_a_month, self._steps + 1
         rate = _DAMPING ** (1 / month)
         lost = (steps - rate * (1 - rate**steps) / (1 - rate)) / month
-        return np.outer(self.fitted.filter.settings[:, 0] > 0, lost)
+        fitted = self.fitted
+        is_steady = fitted.coefficients[:, -1] ** 2 > _STEADY**2 * fitted.variances
+        return np.outer((fitted.filter.settings[:, 0] > 0) & ~is_steady, lost)
 
     @cached_property
     def _doubts(self) -> Floats:

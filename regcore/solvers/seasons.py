@@ -7,7 +7,7 @@ import numpy as np
 from regcore.arrays import Floats, Ints
 
 YEAR_DAYS = 365.2425
-_BOXING_DAY = 36_520.25  # of 1999, as a date's serial, on the average of a leap cycle
+_DAY_ZERO = np.datetime64("1899-12-30")  # of dates' serials
 _YEARLY_WAVES = 10
 
 
@@ -27,9 +27,9 @@ class Seasons:
         """Weeks count from Christmas both ways, so that the odd 53rd falls in the summer."""
         if self.length != 52 or not self.days:
             return periods % self.length
-        since = self.day_zero + self.days * periods - _BOXING_DAY
-        nearest = np.rint(since / YEAR_DAYS) * YEAR_DAYS
-        weeks: Ints = (np.rint(since - nearest) // 7).astype(np.intp) % self.length
+        days = _DAY_ZERO + np.rint(self.day_zero + self.days * periods).astype("m8[D]")
+        new_year = (days + np.timedelta64(188, "D")).astype("M8[Y]")  # the nearest
+        weeks: Ints = ((days - new_year).astype(np.intp) + 6) // 7 % self.length
         return weeks
 
     def round_columns(self, periods: Ints) -> Floats:

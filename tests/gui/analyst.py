@@ -85,7 +85,9 @@ class Analyst:
 
     def press(self, text):
         buttons = self.window.findChildren(QAbstractButton)
-        self.click(next(b for b in buttons if b.isVisible() and b.text() == text))
+        self.click(
+            next(b for b in buttons if b.isVisible() and b.text().replace("\n", " ") == text)
+        )
 
     def key(self, key, keys=NO_KEYS):
         self.actions += 1

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QToolTip
 from regcore.data.addresses import Area
 from tests.gui.analyst import CTRL, LEFT
 from tests.gui.shops import BLANK_ROW, OUTLIER_ROW, reference, shop_frame, write_workbook
+from tests.panels import backtest_errors
 
 FITTED = "Residuals against fitted values"
 
@@ -230,7 +231,9 @@ def test_pinned_models_stand_side_by_side(shop):
     shop.press("Pin this model")
     shop.tick("Price")
     fits = [reference(), reference("Sales ~ Years + Town + Ads")]
-    errors = [np.sqrt(np.mean(fit.get_influence().resid_press ** 2)) for fit in fits]
+    design = shop.session.analysis.design
+    misses = (backtest_errors(fit.model.formula, shop_frame(), design) for fit in fits)
+    errors = [np.sqrt(np.mean(each**2)) for each in misses]
     shown = shop.copied("Comparison")
     assert [row["Model"] for row in shown] == ["A", "In use"]
     assert [row["Error on new rows"] for row in shown] == pytest.approx(errors)

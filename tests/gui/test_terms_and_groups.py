@@ -110,3 +110,17 @@ def test_a_window_is_typed_among_the_options(stores):
     assert_every_tab_shows_results(stores)
     stores.tab("Coefficients")
     assert stores.copied("Fit")[0]["R²"] == pytest.approx(latest.rsquared)
+
+
+def test_a_forecast_of_each_store_with_no_rows_to_type(stores, tmp_path):
+    stores.type_into(stores.space.source.options, "ahead=6")
+    stores.press("Forecast without TV and Price")
+    assert stores.model == "Sales = trend()"
+    assert "Forecast of Sales" in stores.charts()
+    assert_every_tab_shows_results(stores)
+    stores.tab("Forecast")
+    assert len(stores.copied("Forecast")) == 18
+    assert stores.copied("Forecast total")[-1]["Store"] == "Total"
+    with stores.answering(tmp_path / "stores.xlsx.pdf"):
+        stores.press("Export report…")
+    assert (tmp_path / "stores.xlsx.pdf").read_bytes().startswith(b"%PDF")

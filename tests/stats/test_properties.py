@@ -86,7 +86,7 @@ def test_intervals_cover_95_percent(options):
         assert np.mean(covered) == pytest.approx(0.95, abs=0.025)
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(220))
 def test_any_awkward_table_gives_results_or_a_plain_refusal(seed):
     random = np.random.default_rng(seed)
     rows = int(random.choice([2, 3, 5, 8, 14, 30, 70]))
@@ -117,12 +117,13 @@ def test_any_awkward_table_gives_results_or_a_plain_refusal(seed):
         "category(b)",
     ]
     drivers = " + ".join(random.choice(terms, random.integers(1, 5), replace=False))
-    method = random.choice(METHODS + RATES)
+    method = random.choice([*METHODS, *RATES, "dynamic"])
     outcome = (
         "y" if method in ("logistic", *RATES) else random.choice(["y", "y", "ln(y)", "sqrt(y)"])
     )
     extra = ["", "intercept=no", "weights=w", "spend=a; margin=0.4", "grid=a"]
     extra += ["se=hc3", "se=hac", "se=cluster(g)"] * (method in ("ols", *RATES))
+    extra += ["time=rows; ahead=3", "time=rows"]
     extra += ["exposure=w"] * 3 * (method in RATES)
     try:
         analysis = regcore.fit(data, f"{outcome} = {drivers}", random.choice(extra), method=method)
