@@ -239,8 +239,8 @@ def fit_figures(analysis: Analysis) -> Iterator[Figure]:
         if model.fit.residual_sd > 0 and (past := model.once(backtest)):
             own, repeated = past.errors
             detail = f"the {plan_of(model.design).lag_name} gives {in_units_and_percent(repeated)}"
-            share = "" if np.isnan(own.mape) else f"or {percent(own.mape)}; "
-            yield Figure("Typical error", own.mae, about(own.mae), share + detail)
+            relative = "" if np.isnan(own.mape) else f"or {percent(own.mape)}; "
+            yield Figure("Typical error", own.mae, about(own.mae), relative + detail)
             return
         error, baseline = typical_errors(model) if model.fit.residual_sd > 0 else (np.nan, np.nan)
         if np.isfinite([error, baseline]).all():
