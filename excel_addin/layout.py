@@ -218,7 +218,14 @@ def forecast(asked: Request) -> Rows:
     fields = {field.key: field for field in table.fields}
     fields["prediction"] = replace(fields["prediction"], heading="Forecast")
     naming = list(table)[: list(table).index("row")] or ["series"] * bool(options.series)
-    keys = [*naming, "date", "prediction", "low", "high", *["note"] * bool(is_lacking.any())]
+    keys = [
+        *naming,
+        "date",
+        "prediction",
+        "low",
+        "high",
+        *["note"] * bool(is_lacking.any() or table.remark),
+    ]
     return whole(asked, replace(table, fields=tuple(fields[key] for key in keys)))
 
 

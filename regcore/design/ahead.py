@@ -26,7 +26,7 @@ def cases_ahead(design: Design) -> Cases:
     history, line, count = design.history, design.history.timeline, design.options.ahead
     assert line
     assert count
-    last, (running, ended) = _last_period(design), _series_rows(design)
+    last, (running, ended) = design.timing.last, _series_rows(design)
     limits.check(len(running) * count, limits.GRID, "forecasts", "choose fewer periods or series")
     examples, periods = (
         np.repeat(running, count),
@@ -47,7 +47,7 @@ def cases_ahead(design: Design) -> Cases:
         each.name: each.derived(each.name, each.values[examples])
         for each in (*line.series, *(history.sources[n] for n in design.options.by))
     }
-    for each, later in zip(line.time, later_times(line, periods[:count]), strict=True):
+    for each, later in zip(line.time, later_times(line, last + 1 + np.arange(count)), strict=True):
         values = np.where(is_planned, planned(each), np.tile(later, len(running)))
         columns[each.name] = each.derived(each.name, values)
     numbers = history.dataset.row_numbers
@@ -76,21 +76,15 @@ def lacking_drivers(design: Design, cases: Cases) -> list[str]:
     return list(dict.fromkeys(each.header for each in lacking))
 
 
-def _last_period(design: Design) -> float:
-    """That has an outcome, in any series that is fitted."""
-    assert design.timeline
-    own = float(np.nanmax(design.timeline.periods[design.used]))
-    return max(own, design.last_of_whole)
-
-
 def _series_rows(design: Design) -> tuple[Ints, Ints]:
     """A row of the history for each series that runs on, and for each that has ended."""
     assert design.timeline
     line = design.timeline.take(design.positions)
     latest = line.order[np.append(~line.continues, True)]
-    since = _last_period(design) - line.periods[latest]
+    since = design.timing.last - line.periods[latest]
     rows = np.searchsorted(design.history.dataset.row_numbers, design.row_numbers[latest])
     has_ended = since > max(
         3, min(design.timing.seasons.length / 2, 13), 0.02 * np.ptp(line.periods[line.placed])
     )
+    has_ended &= design.options.gaps != "zero"
     return rows[~has_ended], rows[has_ended]

@@ -9,7 +9,7 @@ from regcore.arrays import Bools, Floats, Ints
 from regcore.data.audit import MEANS_ZERO
 from regcore.data.dataset import Column, Dataset, Kind
 from regcore.design.design import Design
-from regcore.design.drifting import added_up, drifting, why_no_drift
+from regcore.design.drifting import added_up, adds_up, drifting, why_no_drift, with_plain_dates
 from regcore.design.encoding import Encoding
 from regcore.design.frame import Frame, blank_flag, build_frame, timeline_for
 from regcore.design.options import ROW_ORDER
@@ -64,6 +64,8 @@ def _ready_to_drift(
     selected = selected_rows(dataset, spec.options)
     timeline = timeline_for(dataset, spec, selected)
     assert timeline
+    if by_day := with_plain_dates(dataset, timeline):
+        return _ready_to_drift(by_day, spec, findings, are_named=are_named)
     if why_not := why_no_drift(spec, timeline):
         raise ModelError(why_not)
     covered = (
@@ -80,6 +82,9 @@ def _ready_to_drift(
     if timeline.has_repeats:
         dataset, finding = added_up(dataset, ready)
         findings.append(finding)
+        is_ledger = finding.severity is Severity.NOTE and adds_up(spec)
+        if is_ledger and ready.options.gaps == "auto":
+            ready = replace(ready, options=replace(ready.options, gaps="zero"))
     return dataset, ready
 
 
@@ -138,7 +143,8 @@ def _design(
             if variable.may_be_undefined and np.isnan(variable.evaluate(inputs)).any():
                 raise ModelError(f"{variable.label} is undefined on the first date; leave it out.")
 
-    response = with_event(response, outcome, inputs[outcome.name], spec.options.event)
+    if not spec.method.drifts:  # for which 0 and 1 are amounts, and a constant has a forecast
+        response = with_event(response, outcome, inputs[outcome.name], spec.options.event)
     if spec.options.applies("event") and spec.options.event:
         spec = replace(spec, options=replace(spec.options, event=response.event))
     actual = response.actual(inputs[outcome.name])

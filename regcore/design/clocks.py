@@ -31,6 +31,8 @@ def learn_clock(columns: Sequence[Column], among: Floats) -> Clock | None:
     distinct = np.unique(times[~np.isnan(times)])
     if len(distinct) < 2:
         return None
+    if is_dated and is_in_weeks_of_months(distinct):
+        return Clock(lambda some: _ranks(distinct)(to_times(some)), "month")
     best, unit, to_periods = _EVEN_SHARE, "", _ranks(distinct)
     for name, scale in _date_scales(distinct) if is_dated else [_AS_THEY_ARE]:
         for share, step, counting in _even_steps(scale, distinct):
@@ -39,6 +41,14 @@ def learn_clock(columns: Sequence[Column], among: Floats) -> Clock | None:
         if best == 1:
             break
     return Clock(lambda some: to_periods(to_times(some)), unit)
+
+
+def is_in_weeks_of_months(days: Floats) -> bool:
+    """As a retail calendar's months of 4, 4 and 5 weeks are."""
+    gaps = np.diff(days)
+    return len(gaps) > 2 and bool(
+        np.isin(gaps, (28, 35, 42)).all() and 0.2 < np.mean(gaps > 28) < 0.5
+    )
 
 
 def _unit(name: str, step: float) -> str:

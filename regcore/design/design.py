@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from math import inf
+from math import inf, nan
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from regcore.design.encoding import Encoding
 from regcore.design.finding_time import find_timeline
 from regcore.design.frame import Frame
 from regcore.design.options import Options
+from regcore.design.recurring import with_peaks
 from regcore.design.response import Response
 from regcore.design.spec import ModelSpec
 from regcore.design.timeline import Timeline
@@ -40,7 +41,9 @@ class Design:
     encoding: Encoding
     matrix: Matrix
     findings: tuple[Finding, ...]
-    last_of_whole: float = -inf  # for one of several groups, the latest period that any has
+    # For one of several series: the latest period that any has, and one that is not over, or NaN.
+    last_of_whole: float = -inf
+    unfinished: float | None = None
 
     @property
     def dataset(self) -> Dataset:
@@ -136,15 +139,20 @@ class Design:
         placed = self.timeline.placed[self.used]
         timeline, rows = self.timeline.take(self.positions[placed]), self.row_numbers[placed]
         seasons, is_in_units = seasons_of(timeline, self.y[placed]), not self.response.transform
+        periods = timeline.periods.astype(np.intp)
+        if self.spec.method.drifts and timeline.continues.all():
+            seasons = with_peaks(seasons, periods, self.y[placed])
+        is_over = not is_in_units or rows[periods.argmax()] in self.options.include
         return Timing(
-            timeline.periods.astype(np.intp),
+            periods,
             rows,
             seasons,
             partial(season_names, timeline, seasons),
             unit_of_time(timeline),
             periods_in_a_year(seasons),
             is_in_units,
-            is_in_units and rows[timeline.periods.argmax()] not in self.options.include,
+            max(float(periods.max()), self.last_of_whole),
+            nan if is_over else self.unfinished,
         )
 
     def tells_time(self, term: Term) -> bool:

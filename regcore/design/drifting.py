@@ -1,14 +1,17 @@
 """Makes a model and its table ready for a method that brings its own level, growth and seasons."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
 from regcore.arrays import Bools, Floats
+from regcore.data.columns import as_dates
 from regcore.data.dataset import Column, Dataset, Kind
 from regcore.design.finding_time import find_timeline
 from regcore.design.selection import selected_rows
 from regcore.design.spec import ModelSpec
+from regcore.design.time_columns import learn_times
 from regcore.design.timeline import Timeline
 from regcore.errors import ModelError
 from regcore.findings import Finding, Severity
@@ -17,6 +20,9 @@ from regcore.terms.factors import Factor, Term
 from regcore.terms.lookbacks import COUNTER
 from regcore.wording import count, row_listing
 
+_SAYS_AVERAGE = re.compile(
+    r"price|(?<![a-z])(rate|ratio|avg|average|mean|temp|index|score)|%", re.I
+)
 PERIODS = Term.of(Factor(Call(COUNTER)))
 
 
@@ -57,6 +63,8 @@ def drifting(
         > np.fmax.reduce(timeline.periods[selected & ~np.isnan(outcome)], initial=0)
     )
 
+    _require_no_stray(dataset, timeline, selected & ~np.isnan(outcome))
+
     def is_driver(term: Term) -> bool:
         if all(f.header in own or Term.of(f.base) == PERIODS for f in term.factors):
             return False
@@ -74,8 +82,39 @@ def drifting(
     return ModelSpec(spec.outcome, (PERIODS, *filter(is_driver, spec.terms or ())), options)
 
 
+def _require_no_stray(dataset: Dataset, timeline: Timeline, is_fitted: Bools) -> None:
+    """One mistyped year would move the whole forecast."""
+    periods = np.unique(timeline.periods[is_fitted])
+    for end in (-1, -2) if len(periods) > 8 else ():
+        if (gap := periods[end] - periods[end - 1]) > max(
+            len(periods) / 3, 3 * np.diff(periods)[:end].max()
+        ):
+            rows = dataset.row_numbers[is_fitted & (timeline.periods >= periods[end])].tolist()
+            raise ModelError(
+                f"The time in {row_listing(rows)} comes {gap:,.0f} periods after all the others; "
+                f"correct it, or leave it out with exclude={rows[0]}."
+            )
+
+
+def with_plain_dates(dataset: Dataset, timeline: Timeline) -> Dataset | None:
+    """If its time is in dates' serials, or in uneven times of day."""
+    if len(timeline.time) != 1:
+        return None
+    column = dataset.column(timeline.time[0].name)
+    is_serials = column.kind is Kind.NUMBER and learn_times([column])[1]
+    has_times = column.kind is Kind.DATE and (column.values % 1 > 0).any()
+    if not (is_serials or (has_times and not timeline.is_even)):
+        return None
+    days = as_dates(column) if is_serials else replace(column, values=np.floor(column.values))
+    return replace(dataset, columns=tuple(days if c is column else c for c in dataset.columns))
+
+
+def adds_up(spec: ModelSpec) -> bool:
+    return not _SAYS_AVERAGE.search(spec.outcome_columns[0])
+
+
 def added_up(dataset: Dataset, spec: ModelSpec) -> tuple[Dataset, Finding]:
-    """With one row for each period of each series, whose outcome is the sum of all of them."""
+    """With one row for each period of each series, whose outcome is their sum or average."""
     timeline = find_timeline(dataset, spec)
     keys = [selected_rows(dataset, spec.options), timeline.codes, timeline.periods]
     keys[-1] = np.where(timeline.placed, timeline.periods, -1 - np.arange(len(dataset)))
@@ -97,13 +136,19 @@ def added_up(dataset: Dataset, spec: ModelSpec) -> tuple[Dataset, Finding]:
             return column
         known = ~np.isnan(column.values)
         sums: Floats = np.bincount(groups, np.where(known, column.values, 0.0))[groups]
-        return replace(column, values=np.where(np.bincount(groups, known)[groups], sums, np.nan))
+        counts = np.bincount(groups, known)[groups]
+        sums /= 1 if adds_up(spec) else np.maximum(counts, 1)
+        return replace(column, values=np.where(counts, sums, np.nan))
 
     kept = replace(dataset, columns=tuple(map(summed, dataset.columns))).take(np.sort(first))
     repeated = len(np.unique(groups[is_repeat]))
-    is_usual = repeated > len(first) / 2
+    values = np.array([column.values for column in dataset.columns])
+    is_copy = (np.nan_to_num(values) == np.nan_to_num(values[:, first[groups]])).all(axis=0)
+    is_varied = len(np.unique(dataset.column(spec.outcome_columns[0]).values)) > 5
+    is_usual = repeated > len(first) / 4 and not (is_varied and is_copy[is_repeat].mean() > 0.8)
     name = spec.outcome_columns[0]
-    message = f"{name} is added up in {count(repeated, 'period')} with more than one row ({rows})."
+    how = "added up" if adds_up(spec) else "averaged"
+    message = f"{name} is {how} in {count(repeated, 'period')} with more than one row ({rows})."
     message += "" if is_usual else " If a row is a copy or a correction, leave it out."
     cells = () if is_usual else dataset.whole_rows(dataset.row_numbers[is_repeat])
     return kept, Finding(

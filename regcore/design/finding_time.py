@@ -21,6 +21,7 @@ from regcore.terms.expression import quote
 from regcore.wording import listing
 
 _MOST_DRIVERS = 20
+_YEAR_2000 = 36_526  # as a serial
 _MOST_PAIRED = 12  # columns that are tried in pairs as the series
 
 
@@ -97,7 +98,9 @@ class _Search:
         dated, counters = [], dict[str, Column]()
         for column in self._columns:
             unit = unit_of(column)
-            if column.kind is Kind.DATE or (unit and as_dates(column).kind is Kind.DATE):
+            if column.kind is Kind.DATE or (
+                (unit or self._may_be_serials(column)) and as_dates(column).kind is Kind.DATE
+            ):
                 dated.append(column)
             elif unit and self._counts(column):
                 counters.setdefault(unit, column)
@@ -111,6 +114,17 @@ class _Search:
         ordered = [counters[unit] for unit in UNITS if unit in counters]
         yield from (ordered[:length] for length in range(1, len(ordered) + 1))
         yield from ([column] for column in ordered[1:] if unit_of(column) in ("period", "date"))
+
+    def _may_be_serials(self, column: Column) -> bool:
+        """Dates that have lost their format. A forecast must not run backwards for want of them."""
+        if not self._spec.options.ahead or column.kind is not Kind.NUMBER:
+            return False
+        steps = np.diff(days := np.unique(column.values[~np.isnan(column.values)]))
+        is_recent = len(days) > 3 and days[0] >= _YEAR_2000 and days[-1] < _YEAR_2000 + 15_000
+        return bool(
+            is_recent
+            and np.isin(steps, (1, 2, 3, 7, 28, 29, 30, 31, 90, 91, 92, 365, 366)).mean() > 0.9
+        )
 
     def _counts(self, column: Column) -> bool:
         """Which a duration headed Time does not."""

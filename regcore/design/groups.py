@@ -72,11 +72,9 @@ class Groups:
         start = np.searchsorted(self.places, self.firsts[group])
         end = np.searchsorted(self.places, self.lasts[group], side="right")
         design = narrowed(self.design, np.sort(self.order[start:end]))
-        return replace(design, last_of_whole=self._last_period) if design.options.ahead else design
-
-    @cached_property
-    def _last_period(self) -> float:
-        return float(self.design.timing.periods.max())
+        if not (design.options.ahead or design.spec.method.drifts) or design.options.window:
+            return design
+        return replace(design, last_of_whole=self.design.timing.last)
 
     def runs(self) -> tuple[Ints, Ints, Ints]:
         """The design's used rows in the line's order, and each group's start and size in them."""

@@ -8,6 +8,7 @@ import numpy as np
 from regcore.arrays import Array, Floats, places_among
 from regcore.data import dates
 from regcore.data.dataset import Column, Kind
+from regcore.design.clocks import is_in_weeks_of_months
 from regcore.design.time_columns import IN_A_YEAR, unit_of
 from regcore.design.timeline import Timeline
 
@@ -48,8 +49,14 @@ def _ways_on(time: Sequence[Column], latest: int, count: int) -> Iterator[list[F
     gap = float(np.quantile(np.diff(distinct), 0.5, method="lower"))
     if outer.kind is Kind.DATE and last + gap * count > _LAST_DAY:
         return
+    past = distinct[distinct <= last]
+    if outer.kind is Kind.DATE and is_in_weeks_of_months(past):
+        yield [last + np.cumsum(np.resize(np.diff(past)[-3:].clip(28, 35), count))]
+    if outer.kind is Kind.DATE and 13 <= gap <= 17 and np.ptp(np.diff(distinct)) and len(past) > 1:
+        halves = [_months_on(past[:end][::-2][::-1], steps) for end in (-1, len(past))]
+        yield [np.ravel(halves, "F")]
     if outer.kind is Kind.DATE and (months := round(gap / 30.44)) and abs(gap / months - 30) < 3:
-        yield [_months_on(distinct[distinct <= last], steps * months)]
+        yield [_months_on(past, steps * months)]
     if outer.kind is Kind.NUMBER:  # codes such as 202612 and 20264
         for base in (base for base in (100, 10) if 1_900 * base < last < 2_100 * base):
             years = last // base + np.arange(count + 1)

@@ -97,6 +97,9 @@ class Options:
         read.periods, "A fit for each run of periods (window)", example="60")] = None
     ahead: Annotated[int | None, Option(
         read.periods_ahead, "Periods to forecast (ahead)", example="12")] = None
+    gaps: Annotated[Literal["auto", "unknown", "zero"], Option(
+        read.one_of("auto", "unknown", "zero"), "A period with no row",
+        _fixed(auto="Automatic", unknown="Is unknown", zero="Counts as 0"))] = "auto"
     time: Annotated[tuple[str, ...], _naming(
         "Time is told by", _columns("Automatic", *_ANY[:3], rows="The order of the rows"))] = ()
     series: Annotated[tuple[str, ...], _naming(

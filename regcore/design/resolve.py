@@ -23,6 +23,9 @@ from regcore.terms.expression import Call, Name, renamed
 from regcore.terms.factors import Factor, Term
 
 _NAMING_OPTIONS = [key for key, option in OPTIONS.items() if option.names_columns]
+_SAYS_SALES = re.compile(
+    r"^(?:net |total )?(?:sales|revenue|units|demand|orders|turnover|actuals?)$", re.I
+)
 _OPERATOR = re.compile(r"\s-\s|[/<>]")
 
 
@@ -115,10 +118,7 @@ def _with_defaults(dataset: Dataset, spec: ModelSpec) -> tuple[ModelSpec, list[F
         findings.append(Finding("saved_regression", Severity.NOTE, message))
     if not outcome:
         measures = [column for column in usable if column.name not in spec.time_columns]
-        if options.ahead:  # a plan has every column but the one to forecast
-            measures = [
-                c for c in measures if c.kind is Kind.NUMBER and np.isnan(c.values[-1])
-            ] or measures
+        measures = _worth_forecasting(measures) if options.ahead else measures
         outcome = Factor.of(_default_outcome(measures, has_event).name)
     factors = [
         Factor.of(column.name, CATEGORY if column.name in options.series else None)
@@ -162,6 +162,21 @@ def _saved_columns(dataset: Dataset, usable: list[Column]) -> list[Column]:
     if not columns or columns[0] not in usable:
         return []
     return [column for column in columns if column and column in usable]
+
+
+def _worth_forecasting(columns: list[Column]) -> list[Column]:
+    """A plan has every column but that one. Codes and switches repeat a few values evenly."""
+
+    def signs(column: Column) -> tuple[bool, ...]:
+        counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)[1]
+        is_code = len(counts) < 3 or (
+            len(counts) < len(column.values) / 4 and counts.max() < 1.5 * counts.min()
+        )
+        is_planned = bool(np.isnan(column.values[[0, -1]]).any())
+        return is_planned, bool(_SAYS_SALES.search(column.name)), not is_code
+
+    numbers = {c: signs(c) for c in columns if c.kind is Kind.NUMBER}
+    return [c for c in numbers if numbers[c] == max(numbers.values())] or columns
 
 
 def _default_outcome(usable: list[Column], has_event: bool) -> Column:

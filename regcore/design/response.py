@@ -96,7 +96,11 @@ def check_outcome(factor: Factor, column: Column, options: Options) -> Response:
         raise ModelError(f"{name} cannot be put through {function.key} here; use it as it is.")
     if column.kind is Kind.DATE:
         raise ModelError(f"{name} holds dates; choose a column of numbers as the outcome.")
-    if column.kind is Kind.TEXT and not family.has_event and not is_yes_no(column):
+    if (
+        column.kind is Kind.TEXT
+        and not family.has_event
+        and (options.method_class.drifts or not is_yes_no(column))
+    ):
         other_way = ", or use method=logistic" if len(column.levels) == 2 else ""
         raise ModelError(
             f"{name} is text ({listing(column.levels, 3)}); choose a column of numbers{other_way}."

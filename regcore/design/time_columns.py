@@ -31,6 +31,7 @@ _FILLERS = {
 }
 IN_A_YEAR = {"quarter": 4, "month": 12, "week": 52}
 _NUMBERED = re.compile(r"\D*(\d{1,4})(?:[-/]\d\d(?:\d\d)?)?")  # Q3, FY2024, 2019/20
+_YEAR_AND_PART = re.compile(r"\D*(\d\d(?:\d\d)?)\W*[PQMW](\d\d?)", re.IGNORECASE)  # FY22 P01
 
 Times = Callable[[Sequence[Column]], Floats]
 
@@ -52,6 +53,9 @@ def numbers_of(column: Column) -> Floats:
         return months.values + 1
     matches = map(_NUMBERED.fullmatch, column.levels)
     numbers = np.array([*(float(match[1]) if match else nan for match in matches), nan])
+    if np.isnan(numbers).all() and all(pairs := [*map(_YEAR_AND_PART.fullmatch, column.levels)]):
+        years, parts = np.array([pair.groups() for pair in pairs if pair], float).reshape(-1, 2).T
+        numbers = np.append(years * parts.max(initial=0) + parts, nan)
     return numbers[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
 
 

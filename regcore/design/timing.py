@@ -57,7 +57,7 @@ def _evident_round(timeline: Timeline, y: Floats) -> int:
     steps = steps - steps.mean() if len(steps) else steps
     likeness = {
         length: float(steps[length:] @ steps[:-length] / (len(steps) - length) ** 0.5)
-        for length in (4, 7, 12, 52)
+        for length in (4, 7, 12, 13, 52)
         if len(steps) >= 2 * length - 1
     }
     least = 2.5 * float(steps @ steps) / max(len(steps), 1)

@@ -12,7 +12,7 @@ from regcore.errors import FitError
 from regcore.families.gaussian import GAUSSIAN
 from regcore.methods.fit import Fit, Influence, OwnTerms, Remarks
 from regcore.solvers.basis import Basis
-from regcore.solvers.drift import Series, fit_drift, without_spikes
+from regcore.solvers.drift import Series, fit_drift, last_shortfall, without_spikes
 from regcore.solvers.drift_filter import lasting
 from regcore.solvers.factorisation import Factorisation
 from regcore.solvers.matrix import Matrix
@@ -20,14 +20,14 @@ from regcore.solvers.outlook import Outlook, past_errors
 from regcore.solvers.solution import Solution
 from regcore.wording import count, listing
 
-FEWEST_PERIODS = 5  # and one more for each driver
+FEWEST_PERIODS = 3  # and one more for each driver
 _OWN = 2  # the intercept and the count of periods, with which the matrix starts
 
 
 class Dynamic(Fit):
     key, name, label = "dynamic", "dynamic", "Forecast over time (dynamic)"
     family = GAUSSIAN
-    options = ("spend", "margin")
+    options = ("spend", "margin", "gaps")
     remarks = Remarks(
         fit="The errors are those of predicting each period from the ones before it. There is no "
         "AIC or BIC.",
@@ -44,9 +44,12 @@ class Dynamic(Fit):
         self._rows = kept[kept >= _OWN]
         series = self._series()
         self._as_given = fit_drift(series)
-        self._shortfall = self._last_shortfall()
+        self._shortfall = last_shortfall(self._as_given) if self.timing.unfinished is None else 0.0
+        if series.last == self.timing.unfinished and self.rows > FEWEST_PERIODS + len(self._rows):
+            self._shortfall = float(self._as_given.one_step_ahead()[-1])
         if self._shortfall:
             self._as_given = fit_drift(replace(series, y=np.append(series.y[:-1], nan)))
+            self._shortfall = float(self._one_step[-1])
         self.candidates = without_spikes(self._as_given)
 
         # Coordinates in which the growth and the drivers' effects each have an error of 1.
@@ -68,28 +71,19 @@ class Dynamic(Fit):
                 f"Too few rows: a forecast needs {needed} periods, and there are {self.rows}; "
                 "add earlier ones, or choose fewer drivers."
             )
-        first, length = int(periods.min()), int(np.ptp(periods)) + 1
+        first, gap = int(periods.min()), 0.0 if self.settings.gaps == "zero" else nan
+        length = 1 + int(max(periods.max(), timing.last if gap == 0 else 0)) - first
         limits.check(length, limits.PERIODS, "periods", "check the earliest and latest dates")
         limits.check(len(self._rows), limits.DRIFTING_COLUMNS, "model columns", "use fewer drivers")
-        y, drivers = np.full(length, nan), np.zeros((length, len(self._rows)))
+        y, drivers = np.full(length, gap), np.zeros((length, len(self._rows)))
         y[periods - first], drivers[periods - first] = self.y, self.drivers_of(self.matrix)
-        may_multiply = timing.is_in_units and bool(self.y.min() > 0)
+        may_multiply = timing.is_in_units and bool(np.nanmin(y) > 0)
         return Series(first, y, drivers, timing.seasons, may_multiply)
 
     def drivers_of(self, matrix: Matrix) -> Floats:
         """As the series has them: [row, driver]."""
         blocks = [block[self._rows] for _, block in self._centring.blocks(matrix)]
         return np.hstack([np.empty((len(self._rows), 0)), *blocks]).T
-
-    def _last_shortfall(self) -> float:
-        """What the last period should have come to, if it seems not to be over; or else 0."""
-        fitted = self._as_given
-        *earlier, last = errors = fitted.even_errors[0][fitted.series.is_seen]
-        if not self.timing.may_be_unfinished or self.rows < 8 or self.y.min() < 0:
-            return 0.0
-        expected = float(fitted.one_step_ahead()[-1])
-        usual = max(5 * np.median(np.abs(errors)), 1.25 * np.abs(earlier[-36:]).max())
-        return expected if -last > usual and fitted.series.y[-1] < 0.75 * expected else 0.0
 
     def outlook(self, periods: Ints, matrix: Matrix) -> Outlook:
         return Outlook(self.candidates, periods, self.drivers_of(matrix))
@@ -173,7 +167,7 @@ class Dynamic(Fit):
 
     @property
     def r_squared(self) -> float:
-        return self._share_of_squares()
+        return self._share_of_squares() if np.ptp(self.y) else nan
 
     @property
     def log_likelihood(self) -> float:

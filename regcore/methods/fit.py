@@ -32,6 +32,8 @@ class Settings(Protocol):
     def standardize(self) -> bool: ...
     @property
     def power(self) -> float: ...
+    @property
+    def gaps(self) -> str: ...
 
 
 class Timing(NamedTuple):
@@ -44,7 +46,8 @@ class Timing(NamedTuple):
     unit: str
     year: int  # the periods in one, or in a round of unknown length
     is_in_units: bool  # the outcome is not a logarithm or a root already
-    may_be_unfinished: bool  # the last period
+    last: float  # the latest period of any series
+    unfinished: float | None  # the period that is not over; NaN if all are, None if the fit decides
 
 
 class Problem(NamedTuple):

@@ -62,7 +62,9 @@ def outline_of(analysis: Analysis, cases: Cases | None = None) -> Outline:
     total = analysis.predict_total(cases)
     contents = {
         "Answer": _answer(analysis, cases, total),
-        "Tables": () if analysis.fits else map(without_blanks, analysis.answer_tables()),
+        "Tables": ()
+        if analysis.fits
+        else map(without_blanks, filter(len, analysis.answer_tables())),
         "Forecast": _forecast(analysis, cases, total),
         "Grid": _optional(analysis, "grid") if design.options.grid else (),
         "Estimates": _estimates(analysis),

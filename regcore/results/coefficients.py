@@ -83,7 +83,7 @@ def tabulate_estimates(
 def coefficients_table(model: Model) -> Table:
     design, factorisation = model.design, model.solution.factorisation
     estimates, remarks = model.solution.coefficients, model.fit.remarks
-    outcome_scale = 1 if model.fit.family.link.is_curved else model.outcome_deviation
+    outcome_scale = 1 if model.fit.family.link.is_curved else model.outcome_deviation or nan
     inflation = np.full(len(estimates), nan)
     if len(estimates) <= model.rows:
         inflation = factorisation.by_coefficient(factorisation.inflation, nan)

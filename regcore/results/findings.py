@@ -15,7 +15,7 @@ from regcore.results.family_advice import family_advice
 from regcore.results.reasons import why_no_estimate, why_no_tests
 from regcore.results.suspicions import suspicions
 from regcore.results.table import Field, Shows, Table
-from regcore.results.time_findings import about_the_plan, unfinished_period
+from regcore.results.time_findings import about_the_periods, unfinished_period
 from regcore.stats.aliasing import partners
 from regcore.stats.inference import is_evident
 from regcore.stats.model import Model
@@ -76,7 +76,7 @@ def about_the_data(design: Design) -> Iterator[Finding]:
     for name in dict.fromkeys([*spec.outcome_columns, *spec.drivers, *spec.row_columns]):
         yield from audit(dataset, dataset.column(name), spec.options.zero, spec.kept_blank)
     yield from design.findings
-    yield from about_the_plan(design)
+    yield from about_the_periods(design)
     if len(future) and not design.options.ahead:
         message = f"Rows with drivers but no outcome are forecast ({row_listing(future.tolist())})."
         yield Finding("rows_to_forecast", Severity.NOTE, message, dataset.whole_rows(future))
@@ -97,7 +97,7 @@ def _about_the_fit(model: Model) -> Iterator[Finding]:
     yield from _aliased(model)
     if model.solution.is_separated:
         yield _separation(model)
-    yield from unfinished_period(model)
+    yield from unfinished_period(design, fit.unfinished)
     yield from model.once(family_advice)
     yield from (Finding(code, Severity.NOTE, text) for code, text in fit.findings.items())
     if 0 < (clusters := model.covariance.clusters) < _FEWEST_CLUSTERS:

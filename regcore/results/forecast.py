@@ -16,6 +16,7 @@ from regcore.design.timeline import joined_labels
 from regcore.results.case_reasons import case_reasons
 from regcore.results.credit import points
 from regcore.results.fields import NOTE, ROW, interval_fields
+from regcore.results.reasons import why_not_the_last
 from regcore.results.scale import scale_of
 from regcore.results.table import Field, Shows, Table, unused_key
 from regcore.stats.model import Model
@@ -63,6 +64,7 @@ def forecast_table(model: Model, cases: Cases) -> Table:
         predictions.is_determined, [*predictions.bounds(), *means], nan
     )
     remarks = ["Median."] if model.design.response.transform else []
+    remarks += filter(None, [why_not_the_last(model)])
     remark = " ".join(remarks if model.fit.has_covariance else [*remarks, "Approximate interval."])
     row_notes = cases.reasons.copy()
     row_notes[cases.usable] = _row_notes(predictions, remark)

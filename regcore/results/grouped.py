@@ -21,8 +21,9 @@ from regcore.results.forecast import (
     no_forecast_table,
     value_column,
 )
-from regcore.results.series_total import total_of_all
+from regcore.results.series_total import with_totals
 from regcore.results.table import Field, Shows, Table, unused_key
+from regcore.results.time_findings import unfinished_period
 from regcore.stats.distributions import t_critical
 from regcore.stats.group_fits import GroupFits
 from regcore.stats.model import Model
@@ -80,7 +81,9 @@ def grouped_cases_table(
         names = listing([f'"{name}"' for name in groups.design.options.by])
         pieces.append((_NO_GROUP, FitError(f"No fitted row has this {names}.")))
     if make is forecast_total_table and groups.design.spec.method.drifts and len(pieces) > 1:
-        return _with_total(fits, pieces, max(map(len, rows.values())))
+        return with_totals(
+            fits, _stacked(groups, pieces), sorted(rows), max(map(len, rows.values()))
+        )
     if make is not forecast_table:
         return _stacked(groups, pieces)
     for at, (group, failure) in enumerate(pieces):
@@ -94,41 +97,10 @@ def grouped_cases_table(
     return replace(table, columns={**table.columns, **labels})
 
 
-def _with_total(fits: GroupFits, pieces: list[Piece], steps: int) -> Table:
-    """A last row adds up the series."""
-    table, keys = _stacked(fits.groups, pieces), ("prediction", "low", "high")
-    totals = {
-        int(group): np.array([each[key][0] if isinstance(each, Table) else np.nan for key in keys])
-        for group, each in pieces
-    }
-    lacking = [
-        fits.groups.labels[g] if g >= 0 else "new ones"
-        for g, each in totals.items()
-        if np.isnan(each[0])
-    ]
-    name, note = "Total", "The range allows for errors that move together."
-    totals = {group: each for group, each in totals.items() if not np.isnan(each[0])} or totals
-    if lacking:
-        name, note = "Total of the rest", f"Without {listing(lacking)}, which cannot be forecast."
-    last: dict[str, object] = dict(
-        zip(keys, total_of_all(fits, totals, steps), strict=True), note=note
-    )
-    label, *others = (
-        replace(f, shows=Shows.TEXT) for f in table.fields[: list(table).index(keys[0])]
-    )
-    columns = {key: [*table[key], value] for key, value in last.items()}
-    for field, own in zip((label, *others), table.fields, strict=False):
-        columns[field.key] = [
-            *map(own.display, table[field.key].tolist()),
-            name * (field is label),
-        ]
-    fields = label, *others, *table.fields[1 + len(others) :]
-    return Table.of(table.key, table.title, fields, columns, table.notes)
-
-
 def grouped_findings(fits: GroupFits) -> tuple[Finding, ...]:
     """About the whole table, and the groups that have no fit."""
     groups, found = fits.groups, list(about_the_data(fits.groups.design))
+    found += unfinished_period(groups.design, fits.unfinished)
     unsure = np.flatnonzero(~fits.at_once[0].is_solved) if fits.at_once else np.arange(len(groups))
     results = fits.each(lambda *_: None, unsure.tolist())
     if failures := {groups.labels[group]: error for group, error in results if error}:

@@ -9,6 +9,7 @@ from regcore.design.ahead import cases_ahead
 from regcore.errors import FitError
 from regcore.results.fields import MAE, MAPE, level_text
 from regcore.results.forecast import forecast_table, forecast_total_table
+from regcore.results.reasons import why_not_the_last
 from regcore.results.table import Field, Shows, Table
 from regcore.stats.model import Model
 from regcore.validation.backtest import Backtest, Errors, backtest, plan_of, why_no_backtest
@@ -41,6 +42,8 @@ def backtest_table(model: Model) -> Table:
     if past:
         origins = count(len(np.unique(past.origins)), "earlier period")
         notes = [f"The model was fitted again up to each of {origins}."]
+    if past and model.design.options.gaps == "zero":
+        notes.append("Periods with no row are not scored.")
     if past and not all(map(model.design.tells_time, model.design.terms)):
         notes.append("The drivers were taken as they turned out; a real plan may miss by more.")
     return Table.of_rows("backtest", "Backtest", _FIELDS, ours + theirs, notes)
@@ -85,6 +88,7 @@ def about_the_forecast(model: Model) -> Iterator[str]:
 def about_own_terms(model: Model) -> Iterator[str]:
     if not (own := model.fit.own_terms):
         return
+    yield from filter(None, [why_not_the_last(model)])
     name, unit = model.design.response.label, model.design.timing.unit
     growth, margin = own.estimates[1], model.critical * own.errors[1]
     trend = f"{'rise' if growth > 0 else 'fall'} by about {about(abs(growth), 2)} a {unit}"

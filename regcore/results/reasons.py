@@ -68,3 +68,9 @@ def _briefly(model: Model, coefficients: Ints) -> list[str]:
         for term, labels in by_term.items()
         for name in ([f"levels of {term.label}"] if len(labels) > 2 else labels)
     ]
+
+
+def why_not_the_last(model: Model) -> str:
+    if not model.fit.unfinished:
+        return ""
+    return f"The last {model.design.timing.unit} seems not to be over, and is passed over."

@@ -1,17 +1,53 @@
 """The total of several series' forecasts, whose errors may move together."""
 
+from dataclasses import replace
+from itertools import compress
 from math import nan
 
 import numpy as np
 
 from regcore.arrays import Floats
+from regcore.results.table import Shows, Table
 from regcore.stats.group_fits import GroupFits
 from regcore.stats.model import Model
+from regcore.wording import listing
 
+_FIGURES = ("prediction", "low", "high")
 _MOST_PERIODS = 1_000  # back from the latest
 
 
-def total_of_all(fits: GroupFits, totals: dict[int, Floats], steps: int) -> Floats:
+def with_totals(fits: GroupFits, table: Table, groups: list[int], steps: int) -> Table:
+    """`table` has a row for each of `groups`. A series of several columns gets subtotals too."""
+    naming, owners = table.fields[: list(table).index("prediction")], np.array(groups)
+    cells = [[*map(field.display, table[field.key].tolist())] for field in naming]
+    figures, firsts = np.transpose([table[key] for key in _FIGURES]), np.array(cells[0], object)
+    rows = [
+        [*names, *each, note]
+        for *names, each, note in zip(*cells, figures, table["note"], strict=True)
+    ]
+    parts = {name: firsts == name for name in dict.fromkeys(cells[0]) if name and len(naming) > 1}
+    for first, is_own in [*parts.items(), ("", np.ones(len(table), bool))]:
+        label, note, is_known = (
+            "Total",
+            "The range allows for errors that move together.",
+            is_own & ~np.isnan(figures[:, 0]),
+        )
+        if lacking := [
+            ", ".join(row[: len(naming)]) or "new ones"
+            for row in compress(rows, is_own & ~is_known)
+        ]:
+            label, note = (
+                "Total of the rest",
+                f"Without {listing(lacking)}, which cannot be forecast.",
+            )
+        totals = dict(zip(owners[is_known].tolist(), figures[is_known], strict=True))
+        names = [*filter(None, [first]), label, *[""] * len(naming)][: len(naming)]
+        rows.append([*names, *(_added(fits, totals, steps) if totals else [nan] * 3), note])
+    fields = [*(replace(f, shows=Shows.TEXT) for f in naming), *table.fields[len(naming) :]]
+    return Table.of_rows(table.key, table.title, fields, rows, table.notes)
+
+
+def _added(fits: GroupFits, totals: dict[int, Floats], steps: int) -> Floats:
     """From each series' total with its bounds. `steps` is the number of periods in those."""
     amounts, low, high = np.transpose([*totals.values()])
     if np.isnan(amounts + low + high).any():

@@ -155,7 +155,12 @@ def _closing_zeros(design: Design) -> Iterator[Finding]:
     """Formulas give 0 for the months that are still to come."""
     name = design.response.name
     values = design.inputs[name]
-    if values[-1] or design.response.event or not design.frame.outcome.is_input:
+    if (
+        values[-1]
+        or design.response.event
+        or design.options.by
+        or not design.frame.outcome.is_input
+    ):
         return
     first = int(np.argmin(values != 0))
     is_sorted = (np.diff(values) <= 0).all()

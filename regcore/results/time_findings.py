@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from regcore.design.ahead import cases_ahead, lacking_drivers
 from regcore.design.design import Design
 from regcore.design.drifting import why_no_drift
@@ -11,10 +13,11 @@ from regcore.methods.dynamic import FEWEST_PERIODS, Dynamic
 from regcore.stats import checks
 from regcore.stats.model import Model
 from regcore.stats.runs import vanishing_terms
-from regcore.wording import about, listing
+from regcore.wording import about, count, listing, row_listing
 
 
-def about_the_plan(design: Design) -> Iterator[Finding]:
+def about_the_periods(design: Design) -> Iterator[Finding]:
+    yield from _gaps(design)
     if not design.options.ahead:
         return
     cases = cases_ahead(design)
@@ -30,17 +33,35 @@ def about_the_plan(design: Design) -> Iterator[Finding]:
     yield from (Finding("series_ended", Severity.NOTE, doubt) for doubt in doubts)
 
 
-def unfinished_period(model: Model) -> Iterator[Finding]:
-    if expected := model.fit.unfinished:
-        design, last = model.design, model.design.timing.periods.argmax(keepdims=True)
-        [row] = design.row_numbers[last].tolist()
+def _gaps(design: Design) -> Iterator[Finding]:
+    if not (design.spec.method.drifts and (timeline := design.fitted_timeline)):
+        return
+    gaps = int(np.sum(timeline.steps - 1))
+    if gaps and design.options.gaps == "zero":
+        remedy = Remedy("They are unknown", options="gaps=unknown")
+        message = f"{design.response.name} counts as 0 in {count(gaps, 'period')} with no row."
+        yield Finding("gaps", Severity.NOTE, message, remedy=remedy)
+    elif gaps > len(design.y) / 8 and design.options.gaps == "auto":
+        message = (
+            f"{design.response.name} is taken to be unknown in {count(gaps, 'period')} with no "
+            "value. If it was 0 then, the forecast is too high."
+        )
+        yield Finding(
+            "gaps", Severity.WARNING, message, remedy=Remedy("It was 0", options="gaps=zero")
+        )
+
+
+def unfinished_period(design: Design, expected: float) -> Iterator[Finding]:
+    if expected:
+        is_last = design.timing.periods == design.timing.periods.max()
+        rows = design.row_numbers[is_last]
         message = (
             f"The last {design.timing.unit} seems not to be over: {design.response.name} is "
-            f"{about(design.y[last][0])} in row {row}, where about {about(expected)} was to be "
-            "expected. The forecast does not go by it."
+            f"{about(design.y[is_last].sum())} in {row_listing(rows.tolist())}, where about "
+            f"{about(expected)} was to be expected. The forecast does not go by it."
         )
-        remedy = Remedy("It is complete", options=f"include={row}")
-        cells = design.dataset.whole_rows(design.row_numbers[last])
+        remedy = Remedy("It is complete", options=f"include={rows[0]}")
+        cells = design.dataset.whole_rows(rows)
         yield Finding("unfinished_period", Severity.WARNING, message, cells, remedy)
 
 
@@ -57,7 +78,7 @@ def letting_it_drift(model: Model) -> Remedy | None:
     drivers = sum(
         len(design.encoding.positions[t]) for t in design.terms if not design.tells_time(t)
     )
-    if model.rows / series < 2 * (FEWEST_PERIODS + drivers):
+    if model.rows / series < 2 * (FEWEST_PERIODS + 2 + drivers):
         return None
     return Remedy("Let the level drift", options=f"method={Dynamic.key}")
 

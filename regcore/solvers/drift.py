@@ -11,10 +11,10 @@ import numpy as np
 
 from regcore.arrays import Bools, Floats, Ints, deviation
 from regcore.solvers.drift_filter import Filter, lasting, rebound, settings_for
-from regcore.solvers.seasons import Seasons
+from regcore.solvers.seasons import Seasons, stands_out
 
 _SLOPE_SPREADS = np.array([0.01, 0.1, 0.5, 300])  # of their priors, in errors' standard deviations
-_SEASON_SPREADS = np.array([0.1, 0.5, 2.0])
+_SEASON_SPREADS = np.array([0.1, 0.5, 2.0, 12.0])
 _TILT = np.array([2, -1.5, -2, 0.5])  # log odds beforehand, that each part of a setting learns
 _TEMPER = 0.5  # none of the candidates is true, so their evidence counts for less
 _MOST_CANDIDATES = 40
@@ -59,7 +59,8 @@ class Series:
         """The intercept, the seasons, the drivers and the slope."""
         seasons = self.seasons
         yearly = seasons.yearly_columns(np.minimum(periods, self.last) if hold_year else periods)
-        parts = np.ones(len(periods)), seasons.round_columns(periods), yearly, drivers
+        peaks = seasons.peak_columns(periods) * (not hold_year)
+        parts = np.ones(len(periods)), seasons.round_columns(periods), yearly, peaks, drivers
         slope = (periods - (self.first + self.last) / 2) / seasons.in_a_month
         return np.column_stack([*parts, slope])
 
@@ -140,12 +141,38 @@ def without_spikes(fitted: Candidates) -> Candidates:
     sizes = np.sqrt(_along(series.is_seen * 1.0, pattern**2)) + 1e-300
     spikes = _along(errors, pattern) / sizes * series.is_seen
     limit = _SPIKE * 1.48 * np.median(np.abs(spikes[series.is_seen]))
-    if not (excess := (spikes - np.clip(spikes, -limit, limit)) / sizes).any():
+    excess = (spikes - np.clip(spikes, -limit, limit)) / sizes
+    excess[_recurring(series, np.flatnonzero(excess))] = 0.0
+    if not excess.any():
         return fitted
     outcome = series.outcomes()[:, int(fitted.multiplies[0])]
     pulled = fitted.to_units(np.broadcast_to(outcome - excess, fitted.errors.shape))[0][0]
     y = np.where(excess, np.clip(pulled, np.nanmin(series.y), np.nanmax(series.y)), series.y)
     return _weighed(replace(series, y=y), _settings_of(fitted))
+
+
+def _recurring(series: Series, some: Ints) -> Ints:
+    """Those that stand out much as their season usually does."""
+    if not len(some) or series.seasons.length < 12:
+        return some[:0]
+    seen = np.flatnonzero(series.is_seen)
+    peaks, slots = stands_out(series.y[seen], 1), series.seasons.slots(seen + series.first)
+
+    def recurs(at: int) -> bool:
+        others = peaks[(slots == slots[at]) & (seen != seen[at])] * np.sign(peaks[at])
+        return bool(len(others) and np.median(others) > abs(peaks[at]) / 2 > 0)
+
+    return some[[*map(recurs, np.searchsorted(seen, some))]]
+
+
+def last_shortfall(fitted: Candidates) -> float:
+    """What the last period should have come to, if it seems not to be over; or else 0."""
+    y, errors = fitted.series.y, fitted.even_errors[0][fitted.series.is_seen]
+    if len(errors) < 8 or not np.nanmin(y) >= 0:
+        return 0.0
+    usual = max(5 * np.median(np.abs(errors)), 1.25 * np.abs(errors[-37:-1]).max())
+    expected = float(fitted.one_step_ahead()[-1]) if -errors[-1] > usual else 0.0
+    return expected if y[-1] < 0.75 * expected else 0.0
 
 
 def _along(values: Floats, pattern: Floats) -> Floats:

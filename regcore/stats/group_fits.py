@@ -1,14 +1,18 @@
 """A fit for each group of rows. One that fails gives its reason, and the others stand."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import nan
+
+import numpy as np
 
 from regcore import progress
 from regcore.arrays import Floats
 from regcore.design.groups import Groups
 from regcore.design.option_values import StandardErrors
 from regcore.errors import RegcoreError
+from regcore.solvers.drift import Series, fit_drift, last_shortfall
 from regcore.solvers.many import ManySolutions
 from regcore.solvers.matrix import Matrix
 from regcore.stats.model import Model, fit_model
@@ -23,13 +27,38 @@ class GroupFits:
 
     def model(self, group: int) -> Model:
         """Only slow fits are kept: thousands of windows would hold their rows many times over."""
-        model, spec = (
-            self._kept.get(group) or fit_model(self.groups.design_of(group)),
-            self.groups.design.spec,
-        )
+        model, spec = self._kept.get(group), self.groups.design.spec
+        if model is None:
+            design = self.groups.design_of(group)
+            if spec.method.drifts and not spec.options.window:
+                design = replace(design, unfinished=design.timing.last if self.unfinished else nan)
+            model = fit_model(design)
         if spec.method.drifts and not spec.options.window and len(self._kept) < _MOST_KEPT:
             self._kept[group] = model
         return model
+
+    @cached_property
+    def unfinished(self) -> float:
+        """As a fit has it, for the total of the series that reach the last period."""
+        design = self.groups.design
+        if (
+            not design.spec.method.drifts
+            or design.options.window
+            or design.timing.unfinished is not None
+        ):
+            return 0.0
+        assert design.timeline
+        timing, codes = design.timing, design.timeline.codes[design.used]
+        rows = np.isin(codes, codes[timing.periods == timing.last])
+        rows &= timing.periods > timing.last - 500
+        places = timing.periods[rows] - (first := int(timing.periods[rows].min()))
+        totals = np.where(np.bincount(places), np.bincount(places, design.y[rows]), nan)
+        if len(totals) < 8:
+            return 0.0
+        series = Series(
+            first, totals, np.zeros((len(totals), 0)), timing.seasons, bool(np.nanmin(totals) > 0)
+        )
+        return last_shortfall(fit_drift(series))
 
     def each[Result](
         self, make: Callable[[int, Model], Result], groups: Iterable[int]

@@ -106,6 +106,9 @@ def plan_of(design: Design) -> Plan:
 def backtest(model: Model) -> Backtest | None:
     """None if there is no timeline, or no forecast could be made."""
     design = model.design
+    if model.fit.unfinished:
+        assert design.timeline
+        design = narrowed(design, np.flatnonzero(design.timeline.periods < design.timing.last))
     return None if why_no_backtest(design) else _joined(_trials(design, plan_of(design)))
 
 

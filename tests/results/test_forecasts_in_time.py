@@ -10,6 +10,7 @@ import regcore
 from excel_addin.functions import LINREG_FORECAST
 from regcore import progress
 from regcore.design.spec import ModelSpec
+from regcore.reports.excel import workbook_bytes
 from regcore.reports.outline import outline_of
 from regcore.results.charts.chart import Band, Chart, Points
 from regcore.results.comparison import compare
@@ -63,6 +64,7 @@ def test_the_filter_is_holt_s_method():
         ("B", 5, 59),
         ("2W", 26.09, 80),
         ("h", 24, 100),
+        ("SMS", 24, 72),
     ],
 )
 def test_every_calendar_gets_its_dates_and_its_season(step, length, periods):
@@ -91,8 +93,32 @@ def test_every_calendar_gets_its_dates_and_its_season(step, length, periods):
             "2025, Jan",
         ),
         (pd.concat([MONTHS.assign(Sales=MONTHS.Sales / 2)] * 2), "2025-01-01"),
+        (MONTHS.assign(Price=np.arange(48.0) ** 0.5), "2025-01-01"),
+        (
+            pd.DataFrame(
+                {"W/C": (MONTHS.Date - pd.Timestamp("1899-12-30")).dt.days, "Sales": MONTHS.Sales}
+            )[::-1],
+            "2025-01-01",
+        ),
+        (MONTHS.assign(Date=MONTHS.Date.dt.strftime("FY%y P%m"))[::-1], "Period 49"),
+        (
+            MONTHS.assign(
+                Date=pd.Timestamp("2021-01-02") + pd.to_timedelta(np.cumsum([28, 28, 35] * 16), "D")
+            ),
+            "2025-01-25",
+        ),
     ],
-    ids=["shuffled", "a plain list", "as text", "two columns", "repeated dates"],
+    ids=[
+        "shuffled",
+        "a plain list",
+        "as text",
+        "two columns",
+        "repeated dates",
+        "another column",
+        "serials",
+        "fiscal labels",
+        "4-4-5",
+    ],
 )
 def test_the_layout_changes_no_forecast(table, first):
     forecast = regcore.fit(table, ahead=12).table("forecast")
@@ -127,15 +153,41 @@ def test_a_straight_line_goes_on():
     )
 
 
-def test_christmas_week_comes_back_through_years_of_53_weeks():
-    weeks = series(7 * 52, "W-MON", 52.18, start="2016-01-04")
-    is_peak = weeks.Date.dt.month.eq(12) & weeks.Date.dt.day.between(19, 25)
-    forecast = regcore.fit(weeks.assign(Sales=weeks.Sales + 900 * is_peak), ahead=53).table(
-        "forecast"
+@pytest.mark.parametrize(("step", "first_day"), [("W-MON", 19), ("W-SUN", 18), ("W-SAT", 25)])
+@pytest.mark.parametrize("years", [3, 4, 7])
+def test_christmas_week_comes_back_through_years_of_53_weeks(step, first_day, years):
+    weeks = series(years * 52 + 60, step, 52.18, start="2017-01-01")
+    weeks["Sales"] += 900 * (
+        weeks.Date.dt.month.eq(12) & weeks.Date.dt.day.between(first_day, first_day + 6)
     )
-    above = forecast["prediction"] - truth(np.arange(364, 417), 52.18)
-    assert forecast["date"][above.argmax()] == "2023-12-25"
-    assert above.max() > 700
+    forecast = regcore.fit(weeks[:-60], ahead=60).table("forecast")
+    assert np.abs(forecast["prediction"] - weeks.Sales[-60:]).max() < 200
+
+
+def test_a_day_that_is_closed_every_year():
+    days = series(1_450, "D", 7, start="2021-01-01")
+    days.loc[days.Date.dt.strftime("%m%d") == "1225", "Sales"] *= 0.1
+    days["Sales"] -= 5 * days.index * days.Date.dt.strftime("%m%d").map({"1225": 0.1}).fillna(1)
+    forecast = regcore.fit(days, ahead=7).table("forecast")
+    assert forecast["prediction"][list(forecast["date"]).index("2024-12-25")] < 200
+
+
+def test_a_ledger_counts_its_empty_days_as_0_and_averages_its_prices():
+    random = np.random.default_rng(0)
+    times = pd.Timestamp("2023-01-01") + pd.to_timedelta(random.integers(0, 288_000, 220), "min")
+    ledger = pd.DataFrame({"Date": times, "Sales": random.normal(100, 3, 220)})
+    fit = regcore.fit(ledger, ahead=30)
+    assert "gaps=zero" in str(fit.spec.options)
+    assert fit.table("forecast_total")["low"][0] < 3_300 < fit.table("forecast_total")["high"][0]
+    assert fit.table("coefficients")["estimate"][0] == pytest.approx(110, rel=0.25)
+    prices = regcore.fit(ledger.rename(columns={"Sales": "Price"}), ahead=1).table("forecast")
+    assert prices["prediction"][0] == pytest.approx(100, rel=0.02)
+
+
+def test_many_gaps_may_be_zeros():
+    fit = regcore.fit(MONTHS[MONTHS.Date.dt.month.between(4, 9)], ahead=6)
+    assert following(fit, "gaps").table("forecast")["prediction"].max() < 200
+    assert workbook_bytes(outline_of(regcore.fit(MONTHS[:36].drop(range(15, 28)), ahead=3)))
 
 
 def test_ten_years_of_days_have_a_week_and_a_year():
@@ -192,7 +244,13 @@ def test_drivers_that_the_plan_lacks_are_named():
 @pytest.mark.parametrize(
     ("table", "model", "options", "said"),
     [
-        (MONTHS[:4], "", "ahead=2", "needs 5 periods"),
+        (MONTHS[:2], "", "ahead=2", "needs 3 periods"),
+        (
+            MONTHS.assign(Date=MONTHS.Date.mask(MONTHS.index == 20, pd.Timestamp("2032-09-01"))),
+            "",
+            "ahead=2",
+            "row 22 comes",
+        ),
         (MONTHS, "", "ahead=0", "from 1 to 5,000"),
         (MONTHS, "Sales = lag(Sales)", "ahead=2", "past by itself"),
         (PLANNED, "Sales", "ahead=2; weights=Promo", "remove weights"),
@@ -209,7 +267,7 @@ def test_drivers_that_the_plan_lacks_are_named():
             "not evenly spaced",
         ),
         (
-            {"Period": [*range(20), 10**6], "Sales": np.arange(21.0) % 5},
+            {"Period": [-(10**6), *range(20)], "Sales": np.arange(21.0) % 5},
             "",
             "ahead=2",
             "limit of 50,000",
@@ -242,6 +300,52 @@ def test_the_total_allows_for_errors_that_move_together(shared):
     assert whole == pytest.approx(
         sum(parts) if shared else np.hypot.reduce(parts), rel=0.01 if shared else 0.35
     )
+
+
+def test_constant_new_and_ended_series():
+    others = [
+        MONTHS.assign(Sales=50),
+        MONTHS.assign(Sales=0),
+        MONTHS[-3:],
+        MONTHS[:20],
+        MONTHS.assign(Sales=MONTHS.index % 9 // 8),
+    ]
+    fit = regcore.fit(
+        pd.concat(rows.assign(Store=f"S{at}") for at, rows in enumerate(others)),
+        "Sales",
+        "ahead=2; series=Store",
+    )
+    totals = fit.table("forecast_total").to_pandas().set_index("Store").prediction
+    assert list(totals.index) == ["S0", "S1", "S2", "S4", "Total"]
+    assert list(totals[:3]) == pytest.approx([100, 0, 2 * MONTHS.Sales[-3:].mean()], rel=0.15)
+    assert "series_ended" in fit.table("findings")["code"]
+    assert "logistic" not in " ".join(fit.table("findings")["remedy"])
+    assert len(fit.table("explanation"))
+    assert workbook_bytes(outline_of(fit))
+
+
+def test_subtotals_and_numbered_stores():
+    rows = stores(shared=False).assign(Store=lambda rows: rows.Store.str[1].astype(int) + 101)
+    fit = regcore.fit(
+        rows.assign(Region=np.where(rows.Store < 104, "N", "S")),
+        "",
+        "ahead=2; series=Region, Store",
+    )
+    *parts, north, south, whole = fit.table("forecast_total").rows()
+    assert (north[:2], south[:2], whole[:2]) == (("N", "Total"), ("S", "Total"), ("Total", ""))
+    assert north[2] == pytest.approx(sum(row[2] for row in parts[:3]))
+    assert str(regcore.fit(rows.rename(columns={"Sales": "y"}), ahead=1).spec.outcome) == "y"
+
+
+def test_a_panel_s_last_period_is_judged_by_its_total():
+    random = np.random.default_rng(0)
+    each = (
+        MONTHS.assign(Store=f"S{at}", Sales=random.normal(100, 15, 48) * np.r_[np.ones(47), 0.5])
+        for at in range(10)
+    )
+    fit = regcore.fit(pd.concat(each), "Sales", ahead=1)
+    assert fit.table("forecast_total")["prediction"][-1] == pytest.approx(1_000, rel=0.05)
+    assert "unfinished_period" in warnings(fit)
 
 
 def test_many_series_can_be_cancelled():
