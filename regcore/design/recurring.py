@@ -15,7 +15,7 @@ def with_peaks(seasons: Seasons, periods: Ints, y: Floats) -> Seasons:
     """For one series."""
     if seasons.days == 7 and len(y) > 52:
         peaks = stands_out(y[np.argsort(periods)], 1)
-        # A week may go by any of its days. From Friday on it is mostly the last, which settles ties.
+        # A week may go by any of its days. From Friday on it is mostly the last; that settles ties.
         usual = 25 if weekday_index(np.array([seasons.day_zero]))[0] >= 4 else 26
         ways = (replace(seasons, new_week=usual + shift) for shift in (0, -1, 1, -2, 2, -3, 3))
         return max(ways, key=lambda each: _likeness(each.slots(np.sort(periods)), peaks))

@@ -106,7 +106,9 @@ def test_a_virtual_environment_in_a_folder_of_another_script(computer):
     folder = PREFIX / "drive_c" / "分析"
     python = folder / "Scripts" / "python.exe"
     shutil.rmtree(folder, ignore_errors=True)
-    assert computer.wine.python("-m", "venv", "--without-pip", r"C:\分析")[0] == 0
+    # Wine 8 lacks that function, and Python then copies files itself.
+    script = r"import _winapi, venv; del _winapi.CopyFile2; venv.create(r'C:\分析')"
+    assert computer.wine.python("-c", script) == (0, "")
     # As after pip's --user: this command finds Regcore, and Excel's isolated Python would not.
     script = f"import site; site.addsitedir(r'{windows_path(SITE)}'); import excel_addin.__main__"
     status, output = computer.wine.python("-c", script, "install", python=python)
