@@ -61,7 +61,11 @@ class Basis:
     def over(self, matrix: Matrix, *, held: bool = False) -> Coordinates:
         """`held` spends memory to save time, where they are to be used again and again."""
         if is_worth_tabulating(matrix) and (not self.exact or matrix.groups is not None):
-            return FromTables(Tabulated(matrix, self.centring), self.merged)
+            # Centring on groups is slow, so that is kept; but not what a solver will shift.
+            kept = {} if held or matrix.groups is None else matrix.tables
+            if self.centring not in kept:
+                kept[self.centring] = Tabulated(matrix, self.centring)
+            return FromTables(kept[self.centring], self.merged)
         return _InBlocks(self, matrix, list(self.blocks(matrix)) if held else None)
 
     def blocks(self, matrix: Matrix) -> Iterator[tuple[slice, Floats]]:

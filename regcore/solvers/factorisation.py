@@ -137,7 +137,7 @@ def _cross_products(
         for _, block in centring.blocks(data, weights):
             products += block @ block.T
         return products, centring, totals, between
-    table, weights = Tabulated(data, centring), np.ones(data.rows) if weights is None else weights
+    table = Tabulated(data, centring)
     if data.groups is not None:
         means, totals = table.centre(weights)
         between, centring = _lengths_between(means, totals), centring.shifted(means)

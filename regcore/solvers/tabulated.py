@@ -13,9 +13,10 @@ from typing import TypeIs
 import numpy as np
 
 from regcore import progress
-from regcore.arrays import Floats, Ints
+from regcore.arrays import Array, Floats, Ints
 from regcore.solvers.matrix import Centring, Indicator, Matrix
 
+type Weights = Floats | None  # None for all alike, which is quicker
 type Factors = tuple[Indicator, ...]
 
 _FEWEST_ROWS, _FEWEST_COLUMNS = 5_000, 8  # of categories; below these, plain blocks are as quick
@@ -38,7 +39,7 @@ class _Bundle:
     def size(self) -> int:
         return prod(self.shape)
 
-    def gather(self, by_cell: Floats, into: Floats) -> None:
+    def gather(self, by_cell: Array, into: Floats) -> None:
         """Adds figures by cell to those by row of a block, whose last row takes what has none."""
         table = by_cell.reshape(*self.shape, *by_cell.shape[1:])
         for axis, rows in enumerate(self.members):
@@ -126,11 +127,11 @@ class Tabulated:
         self._scales = np.where(is_level, np.r_[[1.0] * skip, centring.scale], 1.0)
         self._offsets = (np.r_[[0.0] * skip, centring.centre] * self._scales * is_level)[None]
         self._offsets[0, :skip] = -1.0  # the intercept is a level that no row has, plus 1
-        self._centred_by = np.empty(0)
+        self._centred_by: Weights = np.empty(0)
         if centring.shifts is not None:
             self._shift(centring.shifts)
 
-    def centre(self, weights: Floats) -> tuple[Floats, Floats]:
+    def centre(self, weights: Weights) -> tuple[Floats, Floats]:
         """On each group's means. Gives what more is taken away, and the groups' weights."""
         assert self.groups is not None
         means = self.sums_by(self.groups, self._count, weights)
@@ -170,15 +171,12 @@ class Tabulated:
             values += bundle.spread(by_row).take(bundle.cells)
         return values
 
-    def _totals(self, weights: Floats) -> Floats:
-        groups = self._offset_groups
-        return (
-            weights.sum(keepdims=True)
-            if groups is None
-            else np.bincount(groups, weights, self._count)
-        )
+    def _totals(self, weights: Weights) -> Floats:
+        if (groups := self._offset_groups) is not None:
+            return np.bincount(groups, weights, self._count).astype(np.float64)
+        return np.array([self.rows if weights is None else weights.sum()], np.float64)
 
-    def _level_sums(self, weights: Floats) -> Floats:
+    def _level_sums(self, weights: Weights) -> Floats:
         sums = np.zeros(self.size + 1)
         for bundle in self._coded.bundles:
             bundle.gather(np.bincount(bundle.cells, weights, bundle.size), sums)
@@ -190,7 +188,7 @@ class Tabulated:
         sums[self._numbers] = self._dense @ weights
         return sums
 
-    def sums_by(self, sets: Ints, count: int, weights: Floats) -> Floats:
+    def sums_by(self, sets: Ints, count: int, weights: Weights) -> Floats:
         """Likewise for each set of rows, as [set, row of a block]."""
         groups, totals = self._offset_groups, np.bincount(sets, weights, count)
         if groups is None or groups is sets:
@@ -198,20 +196,20 @@ class Tabulated:
         else:
             from scipy.sparse import coo_array
 
-            shared = coo_array((-weights, (sets, groups)), (count, self._count))
+            less = _times(np.full(self.rows, -1.0), weights)
+            shared = coo_array((less, (sets, groups)), (count, self._count))
             sums = (shared.tocsr() @ self._offsets).T
         for values, row in zip(self._dense, self._numbers, strict=True):
-            sums[row] = np.bincount(sets, values * weights, count)
+            sums[row] = np.bincount(sets, _times(values, weights), count)
         for levels, rows in self._coded.each:
             cells = levels * count
             cells += sets
             table = np.bincount(cells, weights, len(rows) * count).reshape(-1, count)
             for own in np.flatnonzero(rows >= 0):
-                table[own] *= self._scales[rows[own]]
-                sums[rows[own]] += table[own]
+                sums[rows[own]] += table[own] * self._scales[rows[own]]
         return sums.T
 
-    def products(self, weights: Floats) -> Floats:
+    def products(self, weights: Weights) -> Floats:
         """The rows' cross products, each times its weight."""
         half = np.zeros((self.size + 1,) * 2)  # which, with its mirror image, is the whole
         for done, (first, second, cells) in enumerate(self._pairs):
@@ -225,13 +223,13 @@ class Tabulated:
             bundle.gather(table, sums)
         half, sums = half[:-1, :-1] * np.outer(self._scales, self._scales), sums[:-1] * self._scales
         for values, row in zip(self._dense, self._numbers, strict=True):
-            half[row] += self._level_sums(weighted := values * weights)
+            half[row] += self._level_sums(weighted := _times(values, weights))
             half[row, self._numbers], sums[row] = self._dense @ weighted / 2, weighted.sum()
         half -= self._overlap(weights, sums)
         whole: Floats = half + half.T
         return whole
 
-    def _overlap(self, weights: Floats, sums: Floats) -> Floats:
+    def _overlap(self, weights: Weights, sums: Floats) -> Floats:
         """Half of what the offsets take from the cross products. `sums` are before offsets."""
         offsets, totals = self._offsets, self._totals(weights)
         overlap = np.zeros((self.size, self.size))
@@ -269,7 +267,11 @@ class Tabulated:
         return squares
 
 
-def _gather_both(first: _Bundle, second: _Bundle, table: Floats, into: Floats) -> None:
+def _times(values: Floats, weights: Weights) -> Floats:
+    return values if weights is None else values * weights
+
+
+def _gather_both(first: _Bundle, second: _Bundle, table: Array, into: Floats) -> None:
     across = np.zeros((len(into), first.size))
     second.gather(table.T, across)
     first.gather(across.T, into)
