@@ -12,6 +12,8 @@ OPERANDS = 100  # in one calculation of model text
 GRID = 1_000_000  # predictions in one grid, or for all the periods ahead
 PERIODS = 50_000  # of one series whose level drifts, gaps included
 DRIFTING_COLUMNS = 100  # of its drivers
+CHANNELS = 40  # of spending that carries over
+CARRIED = 200_000  # periods of all its series together
 AHEAD = 5_000  # periods
 FITS = 200_000  # of one model, with `by` or `window`
 # What a small workbook may stand for without writing it out: empty cells, and repeated contents.

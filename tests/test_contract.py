@@ -52,7 +52,7 @@ def fitted(key, terms="Price", outcome="{}", options=""):
     name = outcome.format("Won" if method.family.has_event else "Sales")
     payback = "spend=TV; margin=50%" if "spend" in method.options else ""
     text = f"method={key}; grid=TV; {payback}; {options}"
-    if method.drifts and "by=" not in options:  # it would give a fit for each store
+    if method.takes_one_series and "by=" not in options:  # it would give a fit for each store
         text += "; where=Store = S01"
     return regcore.fit(ROWS, f"{name} = TV + {terms}", text)
 
@@ -65,9 +65,13 @@ CASES = {
         f"{key}: {function.key} of the outcome": (key, "Price", f"{function.key}({{}})")
         for key, method in METHODS.items()
         for function in FUNCTIONS
-        if function.undo and not method.family.link.is_curved
+        if function.undo and not (method.family.link.is_curved or method.carries_over)
     },
 }
+
+
+FOR_SOME_QUESTIONS = {"payback", "path", "relativities", "cutoffs", "confusion", "scorecard"}
+FOR_SOME_QUESTIONS |= {"contributions", "budget", "response", "split"}
 
 
 def assert_every_table(analysis):
@@ -75,14 +79,7 @@ def assert_every_table(analysis):
         if why_not := analysis.why_not(key):
             with pytest.raises(regcore.ModelError, match=why_not[:20]):
                 analysis.table(key)
-            assert key in (
-                "payback",
-                "path",
-                "relativities",
-                "cutoffs",
-                "confusion",
-                "scorecard",
-            ) or (
+            assert key in FOR_SOME_QUESTIONS or (
                 key == "backtest" if analysis.design.response.event else analysis.spec.method.drifts
             )
             continue

@@ -8,12 +8,24 @@ from gui.charts.dots import paint_dots
 from gui.charts.frame import Frame
 from gui.theme.colours import Colours
 from regcore.arrays import Floats
-from regcore.results.charts.chart import Band, Bars, Intervals, Layer, Line, Points, Role, Rule
+from regcore.results.charts.chart import (
+    PART_COLOURS,
+    Band,
+    Bars,
+    Intervals,
+    Layer,
+    Line,
+    Points,
+    Role,
+    Rule,
+)
 
 _FAR = 1e5  # pixels; Qt slows down on shapes that reach much further, as they do after zooming
 
 
 def colour_of(role: Role, colours: Colours, opacity: float = 1.0) -> QColor:
+    if role in PART_COLOURS:
+        return QColor(f"#{PART_COLOURS[role]}")
     names = {Role.DATA: colours.data, Role.MODEL: colours.model, Role.ALERT: colours.alert}
     colour = QColor(names.get(role, colours.muted))
     colour.setAlphaF(opacity * (0.65 if role is Role.MUTED else 1))

@@ -12,12 +12,12 @@ from gui.pages.page import Page
 from gui.pages.section import Items, Section, Tiles
 from gui.session import Session
 from gui.state import edits
-from gui.widgets.basics import Entry, caption, label, row
+from gui.widgets.basics import Entry, caption, holder, label, row
 from gui.widgets.figure import Figure
 from gui.widgets.tiles import Card
 from regcore.analysis import Analysis
 from regcore.data.dataset import Kind
-from regcore.reports.views import fit_figures, title_of
+from regcore.reports.views import fit_figures, title_of, with_footnotes
 from regcore.results.charts.catalogue import answer_charts
 from regcore.results.charts.groups import group_charts
 from regcore.wording import as_typed, listing
@@ -31,9 +31,9 @@ class AnswerPage(Page):
             session,
             self.summary,
             Tiles(session, _charts),
-            Tiles(session, Analysis.answer_tables),
             self.payback,
             Tiles(session, _payback),
+            Tiles(session, Analysis.answer_tables),
         )
 
 
@@ -45,7 +45,8 @@ def _charts(analysis: Analysis) -> Items:
 
 def _payback(analysis: Analysis) -> Items:
     options = analysis.spec.options
-    return [analysis.whole.table("payback")] if options.spend and options.margin else []
+    is_asked = options.spend and options.margin
+    return [with_footnotes(analysis.whole.table("payback"))] if is_asked else []
 
 
 class _Words(NamedTuple):
@@ -94,7 +95,13 @@ class PaybackControls(Card):
         self.menu.aboutToShow.connect(self._fill_menu)
         self.spend.setMenu(self.menu)
         self.margin = Entry("Profit margin", self._enter_margin, "such as 40%")
-        self.margin.setFixedWidth(110)
+        self.price = Entry(
+            "Price of a unit", lambda text: session.set_options(price=text), "if in units"
+        )
+        self.budget = Entry("Budget", lambda text: session.set_options(budget=text), "such as 110%")
+        self._budget = holder(row(label("Budget"), self.budget))
+        for entry in (self.margin, self.price, self.budget):
+            entry.setFixedWidth(110)
         super().__init__(
             label("Does the spending pay?", "heading"),
             label(
@@ -103,6 +110,7 @@ class PaybackControls(Card):
                 wraps=True,
             ),
             row(label("Money spent"), self.spend, label("Profit margin"), self.margin, None),
+            row(label("Price of a unit"), self.price, self._budget, None),
         )
         session.changed.connect(self._refresh)
 
@@ -110,6 +118,9 @@ class PaybackControls(Card):
         options = self._session.spec.options
         self.spend.setText(caption(listing(options.spend, 3), 36) or "Choose columns")
         self.margin.show_text(f"{as_typed(100 * options.margin)}%" if options.margin else "")
+        self.price.show_text(options.text_of("price"))
+        self.budget.show_text(options.text_of("budget"))
+        self._budget.setVisible(options.applies("budget"))
         self.setVisible(options.applies("spend"))
 
     def _enter_margin(self, text: str) -> None:

@@ -138,7 +138,8 @@ def without_terms(spec: ModelSpec, unwanted: Collection[Term]) -> ModelSpec:
         tuple(name for name in names if name in kept.drivers)
         for names in (spec.options.spend, spec.options.grid)
     )
-    return replace(kept, options=replace(spec.options, spend=spend, grid=grid))
+    changes = {"grid": grid} | ({"spend": spend} if spec.options.spend else {})
+    return with_options(kept, **changes)
 
 
 def without_column(spec: ModelSpec, name: str) -> ModelSpec:

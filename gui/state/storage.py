@@ -39,8 +39,8 @@ def read_project(file: Path) -> tuple[Project, Landmarks]:
             raise SourceError(f"{file.name} is from a newer Regcore; update Regcore to open it.")
         project = Project(
             _place(content["data"], file.parent),
-            _spec(content["model"]),
-            tuple(map(_spec, _typed(content.get("pinned", []), list))),
+            _spec(content["model"], version),
+            tuple(_spec(each, version) for each in _typed(content.get("pinned", []), list)),
             _place(content["forecast"], file.parent) if "forecast" in content else None,
         )
         return project, _landmarks(content.get("landmarks", {"headers": [], "rows": {}}), version)
@@ -83,8 +83,10 @@ def _spec_json(spec: ModelSpec) -> dict[str, Any]:
     return {"text": model_text(spec)} | _filled({"options": str(spec.options)})
 
 
-def _spec(content: Any) -> ModelSpec:
-    return parse_spec(_typed(content["text"], str), _text(content, "options"))
+def _spec(content: Any, version: int) -> ModelSpec:
+    spec = parse_spec(_typed(content["text"], str), _text(content, "options"))
+    # In format 1, no method meant least squares, whatever the question.
+    return spec.using(spec.method) if version == 1 else spec
 
 
 def _landmarks(content: Any, version: int) -> Landmarks:

@@ -17,9 +17,11 @@ from regcore.design.resolve import resolve
 from regcore.design.response import Response, check_outcome, with_event
 from regcore.design.selection import read_columns, selected_rows
 from regcore.design.spec import ModelSpec
+from regcore.design.spending import require_timeline, with_channels
 from regcore.design.timeline import Timeline
 from regcore.errors import FitError, ModelError
 from regcore.findings import Finding, Severity
+from regcore.methods.marketing import Marketing
 from regcore.methods.rates import rate_method_for
 from regcore.terms.expression import quote
 from regcore.terms.factors import Factor, Term
@@ -31,7 +33,23 @@ Variables = Mapping[Factor, Variable]
 
 
 def build_design(dataset: Dataset, asked: ModelSpec) -> Design:
+    if not asked.options.may_carry_over:
+        return _build(dataset, asked)
+    try:
+        design = _build(dataset, asked.using(Marketing))
+        require_timeline(design, is_stated=bool(asked.options.time))
+    except ModelError as reason:
+        design = _build(dataset, asked)
+        message = f"Spend is not taken to carry over. {reason}"
+        finding = Finding("no_carry_over", Severity.NOTE, message)
+        return replace(design, findings=(*design.findings, finding))
+    return design
+
+
+def _build(dataset: Dataset, asked: ModelSpec) -> Design:
     spec, findings = resolve(dataset, asked)
+    if not (spec.options.method or spec.options.exposure):
+        spec = spec.using(spec.method)
     options, area = spec.options, dataset.origin.table_area
     if area and (stray := [row for row in options.exclude if not area.top <= row <= area.bottom]):
         raise ModelError(
@@ -54,7 +72,7 @@ def build_design(dataset: Dataset, asked: ModelSpec) -> Design:
         frame = history.take(np.flatnonzero(selected), chosen)
     if not options.method:
         method = rate_method_for(frame.columns[frame.outcome.label].values)
-        spec = replace(spec, options=replace(spec.options, method=method.key))
+        spec = spec.using(method)
     return _design(spec, history, frame, findings, {})
 
 
@@ -76,14 +94,18 @@ def _ready_to_drift(
     findings[:] = [
         f for f in findings if not any(f.message.startswith(f'"{name}" ') for name in timing)
     ]
-    if unused := [name for name in spec.drivers if name not in (*ready.drivers, *timing)]:
+    if unused := [
+        name for name in spec.drivers if name not in (*ready.drivers, *timing, *spec.options.spend)
+    ]:
         message = f"Without later values, these columns cannot help to forecast: {listing(unused)}."
         findings.append(Finding("column_unused", Severity.NOTE, message))
+    if spec.method.carries_over:
+        ready = with_channels(ready, covered, findings, are_named=are_named)
     if timeline.has_repeats:
         dataset, finding = added_up(dataset, ready)
         findings.append(finding)
         is_ledger = finding.severity is Severity.NOTE and adds_up(spec)
-        if is_ledger and ready.options.gaps == "auto":
+        if is_ledger and ready.options.gaps == "auto" and ready.options.applies("gaps"):
             ready = replace(ready, options=replace(ready.options, gaps="zero"))
     return dataset, ready
 
@@ -129,6 +151,8 @@ def _design(
     assert spec.terms
     outcome = frame.columns[frame.outcome.label]
     response = check_outcome(spec.outcome, outcome, spec.options)
+    if spec.method.carries_over and response.transform:
+        raise ModelError(f"What channels bring adds up; make the outcome just {response.name}.")
     rows = _Rows(spec, frame, findings)
 
     inputs = rows.inputs()

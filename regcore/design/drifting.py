@@ -30,14 +30,12 @@ def why_no_drift(spec: ModelSpec, timeline: Timeline) -> str:
     """Empty if the model could be fitted so."""
     options = spec.options
     if options.weights or not options.intercept:
-        return "A dynamic fit finds its own level and weights; remove weights= and intercept=."
+        return "This method finds its own level and weights; remove weights= and intercept=."
     if any(
         each.back and each.header in spec.outcome_columns
         for each in (*spec.inputs, *spec.outcome_inputs)
     ):
-        return (
-            "A dynamic fit follows the outcome's past by itself; remove its lag, change or growth."
-        )
+        return "This method follows the outcome's past by itself; remove its lag, change or growth."
     if not timeline.is_even:
         series = ", ".join(quote(column.name) for column in timeline.series)
         by_rows = f"time=rows; series={series}".removesuffix("; series=")
@@ -58,12 +56,9 @@ def drifting(
     own = {column.name for column in (*timeline.time, *timeline.series)}
     selected = selected_rows(dataset, spec.options) & timeline.placed
     outcome = dataset.column(spec.outcome_columns[0]).values
-    is_later = selected & (
-        timeline.periods
-        > np.fmax.reduce(timeline.periods[selected & ~np.isnan(outcome)], initial=0)
-    )
-
-    _require_no_stray(dataset, timeline, selected & ~np.isnan(outcome))
+    is_fitted = selected & ~np.isnan(outcome)
+    is_later = selected & (timeline.periods > timeline.periods.max(initial=0, where=is_fitted))
+    _require_no_stray(dataset, timeline, is_fitted)
 
     def is_driver(term: Term) -> bool:
         if all(f.header in own or Term.of(f.base) == PERIODS for f in term.factors):
@@ -73,11 +68,8 @@ def drifting(
         is_time = all(column.kind is Kind.DATE for column in columns)
         return are_named or (not is_time and (is_planned or not spec.options.ahead))
 
-    several = (
-        [c.name for c in timeline.series if np.ptp(c.values[selected]) > 0]
-        if selected.any()
-        else []
-    )
+    is_split = spec.method.takes_one_series and selected.any()
+    several = [c.name for c in timeline.series if is_split and np.ptp(c.values[selected]) > 0]
     options = replace(spec.options, by=tuple(dict.fromkeys([*spec.options.by, *several])))
     return ModelSpec(spec.outcome, (PERIODS, *filter(is_driver, spec.terms or ())), options)
 

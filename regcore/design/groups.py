@@ -72,7 +72,10 @@ class Groups:
         start = np.searchsorted(self.places, self.firsts[group])
         end = np.searchsorted(self.places, self.lasts[group], side="right")
         design = narrowed(self.design, np.sort(self.order[start:end]))
-        if not (design.options.ahead or design.spec.method.drifts) or design.options.window:
+        if (
+            not (design.options.ahead or design.spec.method.takes_one_series)
+            or design.options.window
+        ):
             return design
         return replace(design, last_of_whole=self.design.timing.last)
 

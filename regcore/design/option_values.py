@@ -125,3 +125,20 @@ def periods_ahead(text: str) -> int:
     if not (text.isdecimal() and len(text) < 9 and 1 <= int(text) <= limits.AHEAD):
         raise ValueError(f"a number of periods from 1 to {limits.AHEAD:,}")
     return int(text)
+
+
+@dataclass(frozen=True)
+class Budget:
+    amount: float
+    is_share: bool  # of what was spent
+
+    def out_of(self, spent: float) -> float:
+        return self.amount * spent if self.is_share else self.amount
+
+    def __str__(self) -> str:
+        return f"{100 * self.amount:.12g}%" if self.is_share else f"{self.amount:.15g}"
+
+
+def budget(text: str) -> Budget:
+    amount = number(lambda value: value > 0, "an amount, or a share such as 110%")(text)
+    return Budget(amount, "%" in text)

@@ -11,16 +11,16 @@ from regcore.data.dates import DateOrder
 from regcore.data.numerals import DecimalMark
 from regcore.data.options import ReadOptions
 from regcore.design import option_values as read
-from regcore.design.option_values import StandardErrors
+from regcore.design.option_values import Budget, StandardErrors
 from regcore.errors import ModelError, suggest
 from regcore.methods import METHODS, Method
 from regcore.methods.dynamic import Dynamic
+from regcore.methods.marketing import Marketing
 from regcore.terms.expression import BRACKETED, QUOTED, quote, unquote
 from regcore.wording import listing
 
 ROW_ORDER = "rows"  # as the value of `time`
-BY_OUTCOME = ""  # as the method, where an exposure is given without one
-_UNTIL_CHOSEN = "poisson"  # which takes the options of any method that may be chosen
+BY_DATA = ""  # as the method, where an exposure or spend is given without one
 
 Choices = Callable[[Sequence[Column]], dict[str, str]]  # words, by the value that they stand for
 
@@ -116,6 +116,9 @@ class Options:
     spend: Annotated[tuple[str, ...], _naming()] = ()
     margin: Annotated[float | None, Option(
         read.number(lambda value: 0 < value <= 1, "a share such as 0.4 or 40%"))] = None
+    price: Annotated[float | None, Option(
+        read.number(lambda value: value > 0, "a number above 0"))] = None
+    budget: Annotated[Budget | None, Option(read.budget)] = None
     grid: Annotated[tuple[str, ...], Option(read.up_to_three_headers, names_columns=True)] = ()
     decimal: Annotated[DecimalMark | None, Option(
         read.one_of("point", "comma"), "Decimal mark in text",
@@ -133,12 +136,9 @@ class Options:
         """With more options given. Those that a new method has no use for are dropped."""
         pairs = split_options(changes) if isinstance(changes, str) else changes.items()
         given = _read_pairs(pairs)
-        if "method" not in given and self.method == _DEFAULTS.method:  # so the question decides
-            if given.get("exposure"):
-                given["method"] = "tweedie" if "power" in given else BY_OUTCOME
-            elif given.get("ahead") and not self.ahead:
-                given["method"] = Dynamic.key
-        method = given.get("method", self.method) or _UNTIL_CHOSEN
+        if "method" not in given:
+            given["method"] = self._implied_method(given)
+        method = replace(self, **given)._method_so_far
         for key, methods in _ONLY_FOR.items():
             if method not in methods:
                 if key in given:
@@ -149,12 +149,40 @@ class Options:
                 given[key] = getattr(_DEFAULTS, key)
         return replace(self, **given)
 
+    def _implied_method(self, given: Mapping[str, Any]) -> str:
+        """The question decides, unless the user has."""
+        if self.method_class.carries_over and not given.get("spend", True):
+            return _DEFAULTS.method
+        if self.method not in (_DEFAULTS.method, BY_DATA):
+            return self.method
+        if given.get("exposure"):
+            return "tweedie" if "power" in given else BY_DATA
+        if given.get("budget"):
+            return Marketing.key
+        if given.get("spend") and not self.spend:
+            return BY_DATA
+        return Dynamic.key if given.get("ahead") and not self.ahead else self.method
+
+    @property
+    def _method_so_far(self) -> str:
+        """Until the data decides, one that takes the options of any that it may choose."""
+        if self.method or self.exposure:
+            return self.method or "poisson"
+        return Dynamic.key if self.ahead else _DEFAULTS.method
+
+    @property
+    def may_carry_over(self) -> bool:
+        """Whether the method is open, and a marketing fit takes every option."""
+        others = _ONLY_FOR.keys() - Marketing.options
+        is_plain = all(getattr(self, key) == getattr(_DEFAULTS, key) for key in (*others, "window"))
+        return self.method == BY_DATA and bool(self.spend) and is_plain
+
     @property
     def method_class(self) -> Method:
-        return METHODS[self.method or _UNTIL_CHOSEN]
+        return METHODS[self._method_so_far]
 
     def applies(self, key: str) -> bool:
-        return (self.method or _UNTIL_CHOSEN) in _ONLY_FOR.get(key, METHODS)
+        return self._method_so_far in _ONLY_FOR.get(key, METHODS)
 
     @property
     def has_groups(self) -> bool:
@@ -171,7 +199,7 @@ class Options:
 
     def __str__(self) -> str:
         changed = [key for key in OPTIONS if getattr(self, key) != getattr(_DEFAULTS, key)]
-        if self.ahead and "method" not in changed:  # which would otherwise imply another
+        if (self.ahead or self.spend) and "method" not in changed:  # or they imply another
             changed.insert(0, "method")
         return "; ".join(f"{key}={self.text_of(key)}" for key in changed if self.text_of(key))
 

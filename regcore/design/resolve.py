@@ -117,7 +117,9 @@ def _with_defaults(dataset: Dataset, spec: ModelSpec) -> tuple[ModelSpec, list[F
         message = f'"{outcome.header}" is the outcome of a regression saved in the workbook.'
         findings.append(Finding("saved_regression", Severity.NOTE, message))
     if not outcome:
-        measures = [column for column in usable if column.name not in spec.time_columns]
+        measures = [
+            column for column in usable if column.name not in (*spec.time_columns, *options.spend)
+        ]
         measures = _worth_forecasting(measures) if options.ahead else measures
         outcome = Factor.of(_default_outcome(measures, has_event).name)
     factors = [

@@ -83,6 +83,9 @@ class ModelSpec:
         needed = {*self.outcome_columns, *self.row_columns}
         return tuple(name for name in self.drivers if name not in needed)
 
+    def using(self, method: Method) -> ModelSpec:
+        return replace(self, options=replace(self.options, method=method.key))
+
     def adding(self, terms: Iterable[Term]) -> ModelSpec:
         return replace(self, terms=(*(self.terms or ()), *terms))
 

@@ -4,6 +4,7 @@ from regcore.methods.dynamic import Dynamic
 from regcore.methods.fit import Fit
 from regcore.methods.least_squares import LeastSquares
 from regcore.methods.logistic import Logistic
+from regcore.methods.marketing import Marketing
 from regcore.methods.penalised import ElasticNet, Lasso, Ridge
 from regcore.methods.rates import Gamma, NegativeBinomial, Poisson, Tweedie
 from regcore.methods.robust import Robust
@@ -24,6 +25,7 @@ METHODS: dict[str, Method] = {
         Gamma,
         Tweedie,
         Dynamic,
+        Marketing,
     )
 }
 

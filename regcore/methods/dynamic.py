@@ -9,8 +9,8 @@ import numpy as np
 from regcore import limits
 from regcore.arrays import Floats, Ints
 from regcore.errors import FitError
-from regcore.families.gaussian import GAUSSIAN
-from regcore.methods.fit import Fit, Influence, OwnTerms, Remarks
+from regcore.methods.drifting import Drifting
+from regcore.methods.fit import OwnTerms, Remarks
 from regcore.solvers.basis import Basis
 from regcore.solvers.drift import Series, fit_drift, last_shortfall, without_spikes
 from regcore.solvers.drift_filter import lasting
@@ -24,22 +24,18 @@ FEWEST_PERIODS = 3  # and one more for each driver
 _OWN = 2  # the intercept and the count of periods, with which the matrix starts
 
 
-class Dynamic(Fit):
+class Dynamic(Drifting):
     key, name, label = "dynamic", "dynamic", "Forecast over time (dynamic)"
-    family = GAUSSIAN
-    options = ("spend", "margin", "gaps")
+    options = ("spend", "margin", "price", "gaps")
     remarks = Remarks(
         fit="The errors are those of predicting each period from the ones before it. There is no "
         "AIC or BIC.",
         residuals="Each row is predicted from the periods before it.",
     )
-    has_covariance = drifts = True
-    has_sums_of_squares = resists_outliers = drops_drivers = takes_groups = False
-    validation = "one period ahead"
+    takes_one_series = True
 
     def solve(self, factorisation: Factorisation) -> Solution:
-        assert self.problem.timing
-        self.timing, kept = self.problem.timing, factorisation.independent.kept
+        kept = factorisation.independent.kept
         self._centring = factorisation.centring.first(len(self.matrix.columns))
         self._rows = kept[kept >= _OWN]
         series = self._series()
@@ -156,27 +152,3 @@ class Dynamic(Fit):
     @cached_property
     def linear_predictor(self) -> Floats:
         return self._one_step[self.timing.periods - self.candidates.series.first]
-
-    @cached_property
-    def residuals(self) -> Floats:
-        return self.y - self.linear_predictor
-
-    @cached_property
-    def distances(self) -> Floats:
-        return np.zeros(self.rows)
-
-    @property
-    def r_squared(self) -> float:
-        return self._share_of_squares() if np.ptp(self.y) else nan
-
-    @property
-    def log_likelihood(self) -> float:
-        return nan
-
-    @property
-    def loo_residuals(self) -> Floats:
-        return self.residuals
-
-    @cached_property
-    def influence(self) -> Influence:
-        return self._standardized(self.residual_sd)

@@ -50,6 +50,21 @@ class Timing(NamedTuple):
     unfinished: float | None  # the period that is not over; NaN if all are, None if the fit decides
 
 
+class Ledger(NamedTuple):
+    """What was spent in every period, of which the fitted rows are some."""
+
+    known: Floats  # [channel, series, period]; NaN where it is not known
+    usual: Floats  # [channel, series], which stands in there
+    series: Ints  # of each fitted row
+    first: int
+
+    def until(self, channel: int, place: int) -> Floats:
+        """As [series, period], up to so many periods after the first."""
+        amounts = self.known[channel, :, : place + 1]
+        amounts = np.pad(amounts, ((0, 0), (0, place + 1 - amounts.shape[1])), constant_values=nan)
+        return np.where(np.isnan(amounts), self.usual[channel, :, None], amounts)
+
+
 class Problem(NamedTuple):
     matrix: Matrix
     y: Floats
@@ -58,6 +73,7 @@ class Problem(NamedTuple):
     settings: Settings
     start: Floats | None = None  # a guess at each row's linear predictor
     timing: Timing | None = None
+    ledger: Ledger | None = None
 
     def take(self, rows: Ints) -> Problem:
         y, weights, exposure, start = (
@@ -116,9 +132,9 @@ class Fit(ABC):
     resists_outliers: ClassVar[bool]
     drops_drivers: ClassVar[bool]  # so that a coefficient of 0 is its verdict, and no estimate
     takes_groups: ClassVar[bool]  # and so a category of any size
-    drifts: ClassVar[bool] = (
-        False  # it follows one series, and brings its level, growth and seasons
-    )
+    drifts: ClassVar[bool] = False  # it brings its own level, growth and seasons
+    takes_one_series: ClassVar[bool] = False  # so that several get a fit each
+    carries_over: ClassVar[bool] = False  # the spend, which also saturates
     validation: ClassVar[str] = "leave-one-out"  # how `cv_rmse` is found
     # A quicker way to the same coefficients for many groups of rows, if there is one.
     solve_many: ClassVar[Callable[..., ManySolutions] | None] = None
@@ -175,6 +191,11 @@ class Fit(ABC):
     @property
     def own_terms(self) -> OwnTerms | None:
         return None
+
+    @property
+    def drawn_coefficients(self) -> dict[int, Floats]:
+        """Draws of those whose errors are far from normal, and which have no test."""
+        return {}
 
     @property
     def unfinished(self) -> float:

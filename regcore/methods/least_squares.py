@@ -17,7 +17,7 @@ from regcore.solvers.solution import Solution
 class LeastSquares(Fit):
     key, name, label = "ols", "least squares", "Standard (least squares)"
     family = GAUSSIAN
-    options = ("se", "spend", "margin")
+    options = ("se", "spend", "margin", "price")
     remarks = Remarks()
     has_covariance = has_sums_of_squares = takes_groups = True
     resists_outliers = drops_drivers = False

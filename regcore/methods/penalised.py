@@ -29,7 +29,7 @@ _REMARKS = Remarks(
 
 class _Penalised(Fit):
     family = GAUSSIAN
-    options: ClassVar[tuple[str, ...]] = ("penalty", "standardize", "spend", "margin")
+    options: ClassVar[tuple[str, ...]] = ("penalty", "standardize", "spend", "margin", "price")
     has_covariance = has_sums_of_squares = resists_outliers = takes_groups = False
     drops_drivers = True
     penalty: float

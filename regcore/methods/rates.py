@@ -18,7 +18,7 @@ _LARGEST_USUAL_COUNT = 1_000  # the median of those above 0; whole amounts of mo
 
 
 class _Rates(MaximumLikelihood):
-    options: ClassVar[tuple[str, ...]] = ("se", "exposure", "spend", "margin")
+    options: ClassVar[tuple[str, ...]] = ("se", "exposure", "spend", "margin", "price")
     remarks = Remarks(
         fit="R² is the share of the deviance that is explained; there is no adjusted R², "
         "residual SD or F.",

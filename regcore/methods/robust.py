@@ -19,7 +19,7 @@ _CLIPPED_VARIANCE = 0.7101645  # of a standard normal error, once clipped at the
 class Robust(Fit):
     key, name, label = "robust", "robust (Huber)", "Resist outliers (robust, Huber)"
     family = GAUSSIAN
-    options = ("spend", "margin")
+    options = ("spend", "margin", "price")
     remarks = Remarks(
         fit="R² counts outliers only as far as the fit does, and there is no AIC or BIC.",
         residuals="Studentized residuals and Cook's distance are not defined for this method.",

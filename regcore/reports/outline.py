@@ -62,9 +62,7 @@ def outline_of(analysis: Analysis, cases: Cases | None = None) -> Outline:
     total = analysis.predict_total(cases)
     contents = {
         "Answer": _answer(analysis, cases, total),
-        "Tables": ()
-        if analysis.fits
-        else map(without_blanks, filter(len, analysis.answer_tables())),
+        "Tables": _tables(analysis),
         "Forecast": _forecast(analysis, cases, total),
         "Grid": _optional(analysis, "grid") if design.options.grid else (),
         "Estimates": _estimates(analysis),
@@ -80,6 +78,13 @@ def outline_of(analysis: Analysis, cases: Cases | None = None) -> Outline:
     )
 
 
+def _tables(analysis: Analysis) -> Iterator[Block]:
+    if analysis.spec.options.spend or analysis.spec.options.margin:
+        yield from _optional(analysis, "payback")
+    if not analysis.fits:
+        yield from map(without_blanks, filter(len, analysis.answer_tables()))
+
+
 def _optional(analysis: Analysis, key: str) -> Iterator[Block]:
     """A table that the options ask for, or else why it cannot be had."""
     try:
@@ -87,7 +92,7 @@ def _optional(analysis: Analysis, key: str) -> Iterator[Block]:
     except ModelError as reason:
         yield Sentences(key.capitalize(), (str(reason),), is_warning=True)
     else:
-        yield from cross_tables(analysis, table) if key == "grid" else [without_blanks(table)]
+        yield from cross_tables(analysis, table) if key == "grid" else [with_footnotes(table)]
 
 
 def _sentences(title: str, sentences: Iterable[str], *, warn: bool = False) -> Sentences | None:
@@ -190,9 +195,6 @@ def _as_facts(table: Table) -> Facts | None:
 
 
 def _estimates(analysis: Analysis) -> Iterator[Block | None]:
-    options = analysis.design.options
-    if options.spend or options.margin:
-        yield from _optional(analysis, "payback")
     coefficients, *odds = estimates(analysis.table("coefficients"))
     yield with_footnotes(coefficients)
     yield from odds
@@ -254,7 +256,9 @@ def _source(analysis: Analysis, hidden_notes: Collection[str]) -> Iterator[Block
     notes = [
         f for f in analysis.findings if f.severity is Severity.NOTE and f.code not in hidden_notes
     ]
-    lacking = f"There is no calculator for a dynamic fit, or for over {MOST_LEVELS:,} levels."
+    lacking = (
+        f"There is no calculator for a fit whose level drifts, or for over {MOST_LEVELS:,} levels."
+    )
     yield _sentences(
         "Notes", [*_in_full(notes), *([] if _fits_a_calculator(design) else [lacking])]
     )

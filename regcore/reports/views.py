@@ -16,9 +16,11 @@ from regcore.reports.blocks import Figure
 from regcore.results.charts.chart import Chart, Scale
 from regcore.results.charts.fan import fan_chart
 from regcore.results.forecast import forecast_table, value_column
+from regcore.results.marketing import budget_table, share_brought, why_no_budget
 from regcore.results.over_time import in_units_and_percent
 from regcore.results.scale import scale_of
 from regcore.results.table import Field, Shows, Table
+from regcore.stats.effects import summarised
 from regcore.stats.model import Model
 from regcore.validation.backtest import backtest, plan_of
 from regcore.validation.errors import actual_outcomes, typical_errors
@@ -211,12 +213,12 @@ def cross_tables(analysis: Analysis, grid: Table) -> Iterator[Table]:
 
 
 def fit_figures(analysis: Analysis) -> Iterator[Figure]:
-    """How good the model is, in at most two numbers."""
-    model, response, [fit] = (
-        analysis.model,
-        analysis.design.response,
-        analysis.table("fit").records(),
-    )
+    """How good the model is, or what the spending brought, in at most two numbers."""
+    model, response = analysis.model, analysis.design.response
+    if model.fit.carries_over and not analysis.spec.options.ahead:
+        yield from _marketing_figures(analysis)
+        return
+    [fit] = analysis.table("fit").records()
     if response.family.has_event:
         share = model.fit.mean(analysis.design.y)
         detail = f'of rows have {response.name} "{response.event}"'
@@ -248,6 +250,17 @@ def fit_figures(analysis: Analysis) -> Iterator[Figure]:
             yield Figure("Typical error", error, about(error), detail)
 
 
+def _marketing_figures(analysis: Analysis) -> Iterator[Figure]:
+    model, name = analysis.model, analysis.design.response.name
+    share, low, high = summarised(model, share_brought(model))
+    yield Figure(
+        "From spending", share, percent(share), f"of {name}; {percent(low)} to {percent(high)}"
+    )
+    if not why_no_budget(model.design):
+        gain = float(model.once(budget_table)["gain"][-1])
+        yield Figure("Proposed budget", gain, about(gain), f"more {name} over as many periods")
+
+
 def group_quality(fit: Table) -> Table:
     """The few figures of each group's fit that a page has room for."""
     wanted = [
@@ -261,6 +274,8 @@ def group_quality(fit: Table) -> Table:
 
 
 def title_of(design: Design) -> str:
+    if design.spec.method.carries_over and not design.options.ahead:
+        return f"What spending does for {design.response.title}"
     return f"{'Forecast of' if design.options.ahead else 'What drives'} {design.response.title}"
 
 

@@ -158,7 +158,10 @@ def _rows(model: Model) -> Iterator[Finding]:
 
 def _collinearity(model: Model) -> Iterator[Finding]:
     design = model.design
-    if not (model.fit.sigma > 0 and model.once(checks.collinearity).fails):
+    # The returns' ranges allow for channels that move together, and payback names them.
+    if model.fit.carries_over or not (
+        model.fit.sigma > 0 and model.once(checks.collinearity).fails
+    ):
         return
     for terms, inflation, moves in model.once(collinear_groups)[1]:
         indices = [design.encoding.positions[term][0] for term in terms]

@@ -13,6 +13,14 @@ from regcore.results.effects import effects_table
 from regcore.results.explanation import explanation_table
 from regcore.results.findings import findings_table
 from regcore.results.forecast import forecast_table, forecast_total_table, grid_table, why_no_grid
+from regcore.results.marketing import (
+    budget_table,
+    contributions_table,
+    response_table,
+    split_table,
+    why_no_budget,
+    why_no_channels,
+)
 from regcore.results.over_time import backtest_table
 from regcore.results.payback import payback_table, why_no_payback
 from regcore.results.pricing import is_rated, lift_table, relativities_table, why_no_relativities
@@ -38,13 +46,19 @@ class CaseTable(NamedTuple):
 def _why_not_static(design: Design) -> str:
     if not design.spec.method.drifts:
         return ""
-    return "A dynamic fit does not have this table; see its effects and its backtest."
+    return f"A {design.spec.method.name} fit lacks this table; see its effects and its backtest."
 
 
 def _why_no_backtest(design: Design) -> str:
     """Each group has its own timeline."""
     is_grouped = design.options.has_groups and not design.response.event
     return "" if is_grouped and design.timeline else why_no_backtest(design)
+
+
+def _is_forecast(design: Design) -> bool:
+    method = design.spec.method
+    is_asked = method.takes_one_series or (method.drifts and bool(design.options.ahead))
+    return is_asked and not _why_no_backtest(design)
 
 
 def _has_costs(design: Design) -> bool:
@@ -66,12 +80,16 @@ TABLES = {
     "explanation": ModelTable(explanation_table),
     "relativities": ModelTable(relativities_table, why_no_relativities, is_rated),
     "lift": ModelTable(lift_table, _why_not_static),
-    "backtest": ModelTable(
-        backtest_table, _why_no_backtest, lambda d: d.spec.method.drifts and not _why_no_backtest(d)
-    ),
+    "backtest": ModelTable(backtest_table, _why_no_backtest, _is_forecast),
     "confusion": ModelTable(confusion_table, why_no_decisions, _has_costs),
     "scorecard": ModelTable(scorecard_table, why_no_decisions, lambda d: not why_no_decisions(d)),
     "cutoffs": ModelTable(cutoffs_table, why_no_decisions, _has_costs),
+    "contributions": ModelTable(
+        contributions_table, why_no_channels, lambda d: not why_no_channels(d)
+    ),
+    "budget": ModelTable(budget_table, why_no_budget, lambda d: not why_no_budget(d)),
+    "response": ModelTable(response_table, why_no_channels),
+    "split": ModelTable(split_table, why_no_channels),
 }
 CASE_TABLES = {
     "forecast": CaseTable(forecast_table),

@@ -12,6 +12,7 @@ from regcore.results.fields import NOTE, P_VALUE, TERM, interval_fields
 from regcore.results.reasons import why_no_estimate, why_no_tests, why_unbounded
 from regcore.results.table import Field, Shows, Table
 from regcore.stats.distributions import t_p_values
+from regcore.stats.effects import summarised
 from regcore.stats.estimates import every_estimate, std_errors, with_levels
 from regcore.stats.inference import term_test
 from regcore.stats.model import Model
@@ -114,7 +115,17 @@ def coefficients_table(model: Model) -> Table:
         notes.append(
             f"Only se=classic gives errors for the intercept and each {large.variable.label}."
         )
-    return tabulate_estimates(design, columns, model.covariance.df, model.critical, notes, remark)
+    table = tabulate_estimates(design, columns, model.covariance.df, model.critical, notes, remark)
+    return _with_draws(model, table) if model.fit.drawn_coefficients else table
+
+
+def _with_draws(model: Model, table: Table) -> Table:
+    columns = {key: table[key].copy() for key in table}
+    for index, draws in model.fit.drawn_coefficients.items():
+        _, columns["low"][index], columns["high"][index] = summarised(model, draws)
+        columns["statistic"][index] = columns["p_value"][index] = columns["vif"][index] = nan
+        columns["note"][index] = "The return on all that was spent; payback has that on more."
+    return Table.of(table.key, table.title, table.fields, columns, table.notes)
 
 
 def _level_notes(model: Model) -> Array | str:

@@ -40,7 +40,9 @@ def compare(dataset: Dataset, specs: Sequence[ModelSpec]) -> Table:
             f"Models of different outcomes ({listing(outcomes)}) cannot be compared; "
             "give them the same outcome."
         )
-    if any(d.options.window or (d.options.by and not d.spec.method.drifts) for d in designs):
+    if any(
+        d.options.window or (d.options.by and not d.spec.method.takes_one_series) for d in designs
+    ):
         raise ModelError(
             "A model with by or window is many fits, and cannot be ranked; compare one group's, "
             "with the option where."

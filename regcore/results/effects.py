@@ -17,6 +17,7 @@ from regcore import progress
 from regcore.arrays import Floats, is_switch
 from regcore.data.dataset import Kind
 from regcore.results.fields import TERM, interval_fields
+from regcore.results.marketing import channel_effects
 from regcore.results.scale import scale_of
 from regcore.results.table import Field, Shows, Table
 from regcore.stats.effects import Change, Effect, Estimate, bends, contrast, slope
@@ -64,7 +65,10 @@ def ranked_drivers(model: Model) -> list[Variable]:
     for term, share in zip(design.terms, model.once(shapley_shares), strict=True):
         for driver in (own := design.encoding.drivers_of(term)):
             importance[driver] += share / len(own)
-    drivers = list(importance)[model.fit.drifts :]  # whose first is its own growth
+    # A fit's own growth comes first, and then any channels, which have tables of their own.
+    drivers = list(importance)[
+        model.fit.drifts + model.fit.carries_over * len(design.options.spend) :
+    ]
     return sorted(drivers, key=lambda driver: -importance[driver])
 
 
@@ -225,7 +229,7 @@ def _every_line(effects: DriverEffects) -> Iterator[Line]:
 
 def effects_table(model: Model) -> Table:
     drivers, scale = ranked_drivers(model), scale_of(model.design.response)
-    rows: list[tuple[object, ...]] = []
+    rows = list(channel_effects(model)) if model.fit.carries_over else []
     unknown = []
     for done, driver in enumerate(drivers):
         progress.report("Working out the effects", done / len(drivers))

@@ -9,8 +9,9 @@ from regcore.results.credit import best_cutoff
 from regcore.results.driver_sentences import describe_driver
 from regcore.results.effects import ranked_drivers
 from regcore.results.fields import level_text
+from regcore.results.marketing import about_the_channels
 from regcore.results.over_time import about_own_terms, about_the_backtest, about_the_forecast
-from regcore.results.payback import payback_table, why_no_payback
+from regcore.results.payback import about_the_period, payback_table, why_no_payback, withheld
 from regcore.results.reasons import doubts, why_no_tests
 from regcore.results.table import Field, Shows, Table
 from regcore.stats.checks import collinearity
@@ -37,8 +38,11 @@ def explanation_table(model: Model) -> Table:
         *filter(None, [why_no_tests(model)] if model.fit.has_covariance else []),
         *about_the_forecast(model),
         *about_own_terms(model),
-        *_what_matters(model),
-        *_payback(model),
+        *(
+            _marketing(model)
+            if model.fit.carries_over
+            else (*_what_matters(model), *_payback(model))
+        ),
         *doubts(model),
         *_how_good(model),
     ]
@@ -47,8 +51,16 @@ def explanation_table(model: Model) -> Table:
     return Table.of("explanation", "Explanation", _FIELDS, {"sentence": sentences})
 
 
+def _marketing(model: Model) -> Iterator[str]:
+    yield from _payback(model)
+    yield from about_the_channels(model)
+    yield from _what_matters(model)
+
+
 def _how_good(model: Model) -> Iterator[str]:
     design, outcome, rows = model.design, model.design.response, count(model.rows, "row")
+    if model.fit.carries_over and not design.options.ahead:
+        return  # it is not asked to predict
     if model.fit.family.has_event:
         if design.weights is not None:
             rows = f"{about(model.solution.factorisation.total_weight)} cases"
@@ -204,3 +216,5 @@ def _payback(model: Model) -> Iterator[str]:
         f"At a margin of {about(100 * (options.margin or 1), 6)}%, each 1 spent must bring in "
         f"{about(table['break_even'][0])} to break even: {'; '.join(clauses)}."
     )
+    if not model.fit.carries_over:
+        yield from filter(None, [about_the_period(model), *withheld(model)])

@@ -19,6 +19,7 @@ from regcore.results.fields import NOTE, ROW, interval_fields
 from regcore.results.reasons import why_not_the_last
 from regcore.results.scale import scale_of
 from regcore.results.table import Field, Shows, Table, unused_key
+from regcore.stats.marketing_prediction import marketing_of, middle_series
 from regcore.stats.model import Model
 from regcore.stats.prediction import Predictions
 from regcore.stats.typical import typical_values
@@ -123,10 +124,20 @@ def forecast_notes(model: Model, cases: Cases) -> Iterator[str]:
     ):
         weight = "counts as one case" if counts_cases else "is given the average weight"
         yield f'A row with no "{options.weights}" {weight}.'
+    if model.fit.carries_over:
+        yield from _about_carry_over(model, cases)
     if cases.awaited:
         yield "Later periods rest on the forecasts of earlier ones, so their intervals are wider."
     if options.where:
         yield f"The model is fitted to the rows where {options.where}, and speaks for such rows."
+
+
+def _about_carry_over(model: Model, cases: Cases) -> Iterator[str]:
+    yield "Earlier spend carries over. A period with no row is taken to have had the usual spend."
+    timeline = model.design.fitted_timeline
+    if timeline and not cases.timeline and not timeline.continues.all():
+        row = np.flatnonzero(marketing_of(model).panel.series == middle_series(model))[:1]
+        yield f"This is for {joined_labels(timeline.series, row, 1)[0]}, which is of middling size."
 
 
 def _row_notes(predictions: Predictions, remark: str) -> Array:

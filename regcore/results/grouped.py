@@ -80,7 +80,11 @@ def grouped_cases_table(
     if _NO_GROUP in rows:
         names = listing([f'"{name}"' for name in groups.design.options.by])
         pieces.append((_NO_GROUP, FitError(f"No fitted row has this {names}.")))
-    if make is forecast_total_table and groups.design.spec.method.drifts and len(pieces) > 1:
+    if (
+        make is forecast_total_table
+        and groups.design.spec.method.takes_one_series
+        and len(pieces) > 1
+    ):
         return with_totals(
             fits, _stacked(groups, pieces), sorted(rows), max(map(len, rows.values()))
         )

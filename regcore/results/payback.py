@@ -1,17 +1,42 @@
 """Whether each column of spending returns more than it costs."""
 
+from math import nan
+from typing import NamedTuple
+
 import numpy as np
 
 from regcore.data.dataset import Kind
 from regcore.design.design import Design
-from regcore.results.fields import NOTE, interval_fields
+from regcore.results.fields import NOTE, interval_fields, level_text
+from regcore.results.money import about_units, doubt_about_units, why_price_is_needed
 from regcore.results.reasons import doubts
 from regcore.results.table import Field, Shows, Table
-from regcore.stats.effects import Effect
+from regcore.solvers.channels import Channel
+from regcore.stats.effects import Effect, summarised
+from regcore.stats.marketing_prediction import marketing_of
 from regcore.stats.model import Model
-from regcore.stats.returns import Spend, keeps_its_units
+from regcore.stats.returns import Spend, carrying_over, keeps_its_units
 from regcore.stats.runs import vanishing_terms
-from regcore.wording import about, listing
+from regcore.wording import about, listing, percent
+
+PAYS, FAILS, UNKNOWN = "pays", "does not pay", "cannot tell"
+CHASING = (
+    "If more was spent when demand was rising for reasons that are not in the data, the returns "
+    "are too high; only an experiment can show that."
+)
+_ARRIVED = 0.9  # of an effect, by the time that it is said to have lasted
+_TOGETHER = 0.85
+_INCLUDES = "Its range includes break-even."
+
+
+class Return(NamedTuple):
+    """Of one column of spend, in the outcome's units."""
+
+    on_more: Effect = Effect()
+    on_all: Effect = Effect()
+    lasts: float = nan
+    doubt: str = ""  # which withholds the verdict
+    why_wide: str = ""  # if its interval leaves the verdict open
 
 
 def why_no_payback(design: Design) -> str:
@@ -40,63 +65,152 @@ def why_no_payback(design: Design) -> str:
                 f'"{header}" is named as spend, but is not in the model as a number; add it to the '
                 "drivers, or remove it from the option spend."
             )
-    return ""
+    return why_price_is_needed(design)
 
 
 def payback_table(model: Model) -> Table:
     design, options = model.design, model.design.options
-    break_even = 1 / (options.margin or 1.0)
-    effects, verdicts, torn, drifting = [], [], [], []
+    price, break_even = options.price or 1.0, 1 / (options.margin or 1.0)
+    find, remarks = _carried, [CHASING]
+    if not model.fit.carries_over:
+        find, remarks = (
+            _direct,
+            [model.fit.remarks.no_verdict, about_the_period(model), *doubts(model)],
+        )
+    remark = " ".join(filter(None, remarks))
+    rows = []
     for name in options.spend:
-        spend = Spend(model, name)
-        effects.append(spend.even_return())
-        verdicts.append(_verdict(effects[-1], break_even))
-        if any(name in term.columns for term in model.once(vanishing_terms)):
-            verdicts[-1] = "cannot tell"
-            drifting.append(name)
-        # Under a logarithm, a few rows with tiny spend can carry the average.
-        other = _verdict(spend.proportional_return(), break_even) if spend.is_curved else ""
-        if {verdicts[-1], other} == {"pays", "does not pay"}:
-            verdicts[-1] = "cannot tell"
-            torn.append(name)
+        found = find(model, name, break_even / price)
+        verdict, reason = _verdict(found.on_more, break_even / price), ""
+        if doubt := doubt_about_units(design) or found.doubt:
+            verdict, reason = UNKNOWN, doubt
+        elif verdict == UNKNOWN:
+            reason = found.why_wide
+        on_more, on_all = (price * np.array(each) for each in found[:2])
+        note = f"{reason} {remark}".strip()
+        rows.append((name, *on_more, break_even, verdict, note, *on_all, found.lasts))
+    more = (
+        "1% more in every period"
+        if model.fit.carries_over
+        else "the next unit spent in an average row"
+    )
+    basis = f"At a margin of {about(100 / break_even, 6)}%, for {more}. {about_units(design)}"
+    return Table.of_rows("payback", "Payback", _fields(design), rows, [basis, *remarks], remark)
 
-    notes = [model.fit.remarks.no_verdict]
-    if not notes[0] and np.isnan([effect.estimate for effect in effects]).any():
-        notes.append(
-            "A return is missing where other drivers determine the spend exactly, or where the "
-            "outcome follows its own past so closely that a gain may never die away."
-        )
-    if drifting:
-        notes.append(f"The effect of {listing(drifting)} vanishes once the level may drift.")
-    if torn:
-        notes.append(
-            f"For {listing(torn)} it depends where the money goes: the same amount more in every "
-            "row gives one verdict, and the same percentage more gives the other."
-        )
-    earlier = {each.header for each in design.spec.inputs if each.back}
-    if earlier.intersection([*options.spend, *design.spec.outcome_columns]):
-        notes.append("A return includes what the spend brings in later periods.")
-    notes = list(filter(None, [*notes, *doubts(model)]))
-    extra = f"The extra {design.response.name} for one more unit spent."
-    fields = (
+
+def _fields(design: Design) -> tuple[Field, ...]:
+    money = "money" if design.options.price else design.response.name
+    unit = design.timing.unit if design.spec.method.carries_over else "period"
+    level = level_text(design.options)
+    return (
         Field("term", "Spend", Shows.TEXT, "A column of money spent."),
-        Field("return", "Return", Shows.ESTIMATE, extra),
-        *interval_fields(options, "the return"),
+        Field("return", "Return", Shows.ESTIMATE, f"The extra {money} for one more unit spent."),
+        *interval_fields(design.options, "the return"),
         Field("break_even", "Break-even", Shows.ESTIMATE, "The return that pays: 1 / margin."),
         Field("verdict", "Verdict", Shows.TEXT, "Whether the whole interval is above or below it."),
         NOTE,
+        Field(
+            "total_return", "So far", Shows.ESTIMATE, f"The {money} that each unit spent brought."
+        ),
+        Field(
+            "total_low", "So far, low", Shows.ESTIMATE, f"The lower end of its {level} interval."
+        ),
+        Field(
+            "total_high", "So far, high", Shows.ESTIMATE, f"The upper end of its {level} interval."
+        ),
+        Field(
+            "lasts",
+            f"Lasts ({unit}s)",
+            Shows.COUNT,
+            f"Until {percent(_ARRIVED)} of the effect is in.",
+        ),
     )
-    rows = [
-        (name, *effect, break_even, verdict, " ".join(notes))
-        for name, effect, verdict in zip(options.spend, effects, verdicts, strict=True)
-    ]
-    basis = (
-        f"At a margin of {about(100 / break_even, 6)}%, for the next unit spent in an average row."
-    )
-    return Table.of_rows("payback", "Payback", fields, rows, [basis, *notes])
 
 
 def _verdict(effect: Effect, break_even: float) -> str:
     if effect.low > break_even:
-        return "pays"
-    return "does not pay" if effect.high < break_even else "cannot tell"
+        return PAYS
+    return FAILS if effect.high < break_even else UNKNOWN
+
+
+def _carried(model: Model, name: str, break_even: float) -> Return:
+    fit, design = marketing_of(model), model.design
+    if not (channel := fit.channels.get(design.options.spend.index(name))):
+        return Return(doubt="Nothing was spent on it.")
+    on_more, on_all = (summarised(model, each) for each in (channel.returns, channel.total_returns))
+    names = [design.options.spend[at] for at in fit.channels]
+    overlaps = fit.mix.overlaps[names.index(name)]
+    alike = [n for n, each in zip(names, overlaps, strict=True) if n != name and each > _TOGETHER]
+    if channel.is_mostly_prior:
+        why = (
+            f"moves with {listing(alike)}"
+            if alike
+            else "is too small, too steady or too like the drivers"
+        )
+        doubt = f"Its spend {why}, so these figures are mostly the prior, and not the data."
+        return Return(on_more, on_all, doubt=doubt)
+    why = f"Its spend moves with {listing(alike)}" if alike else "Its range includes break-even"
+    chance = np.clip(round(20 * np.mean(channel.returns > break_even)) / 20, 0.05, 0.95)
+    why_wide = f"{why}; the chance that more pays is about {percent(chance)}."
+    is_evident = on_all.low > 0
+    lasts = (
+        float(np.quantile(channel.periods_until(_ARRIVED), 0.5, method="lower"))
+        if is_evident
+        else nan
+    )
+    doubt = "" if on_more.low > break_even else _about_copies(design, channel)
+    return Return(on_more, on_all, lasts, doubt, why_wide)
+
+
+def _about_copies(design: Design, channel: Channel) -> str:
+    """A national amount is often repeated in the row of every region."""
+    panel, amounts = channel.spending.panel, channel.spending.by_row
+    of_period = np.zeros(panel.places.max() + 1)
+    of_period[panel.places] = amounts
+    if np.bincount(panel.places).max() == 1 or (amounts != of_period[panel.places]).any():
+        return ""
+    return (
+        f"Its spend is the same for every {listing(design.options.series)}; if that is the whole "
+        "amount and not each one's share, divide it up, as these returns are then too low."
+    )
+
+
+def _direct(model: Model, name: str, break_even: float) -> Return:
+    spend = Spend(model, name)
+    found = Return(spend.even_return(), spend.total_return())
+    if model.fit.remarks.no_verdict:
+        return found
+    verdict = _verdict(found.on_more, break_even)
+    # Under a logarithm, a few rows with tiny spend can carry the average.
+    other = _verdict(spend.proportional_return(), break_even) if spend.is_curved else ""
+    doubt = ""
+    if np.isnan(found.on_more.estimate):
+        doubt = (
+            "A return is missing where other drivers determine the spend exactly, or where the "
+            "outcome follows its own past so closely that a gain may never die away."
+        )
+    elif any(name in term.columns for term in model.once(vanishing_terms)):
+        doubt = f"The effect of {name} vanishes once the level may drift."
+    elif {verdict, other} == {PAYS, FAILS}:
+        doubt = (
+            f"For {name} it depends where the money goes: the same amount more in every row gives "
+            "one verdict, and the same percentage more gives the other."
+        )
+    elif name in model.once(carrying_over):
+        doubt = f"Earlier {name} visibly matters too, and this leaves it out; see method=marketing."
+    return found._replace(doubt=doubt, why_wide=_INCLUDES)
+
+
+def withheld(model: Model) -> list[str]:
+    """The distinct reasons for verdicts that the intervals alone would not leave open."""
+    table = model.once(payback_table)
+    reasons = (note.removesuffix(table.remark).strip() for note in table["note"])
+    return list(dict.fromkeys(each for each in reasons if each not in ("", _INCLUDES)))
+
+
+def about_the_period(model: Model) -> str:
+    spec = model.design.spec
+    earlier = {each.header for each in spec.inputs if each.back}
+    if earlier.intersection([*spec.options.spend, *spec.outcome_columns]):
+        return "A return includes what the spend brings in later periods."
+    return "A return counts the same period only."

@@ -96,9 +96,10 @@ class Table:
         fields: Sequence[Field],
         rows: Sequence[Sequence[Any]],
         notes: Sequence[str] = (),
+        remark: str = "",
     ) -> Table:
         columns = {field.key: [row[at] for row in rows] for at, field in enumerate(fields)}
-        return cls.of(key, title, fields, columns, notes)
+        return cls.of(key, title, fields, columns, notes, remark)
 
     def noting(self, notes: Sequence[str]) -> Table:
         return replace(self, notes=(*self.notes, *notes))

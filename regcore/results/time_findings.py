@@ -34,7 +34,7 @@ def about_the_periods(design: Design) -> Iterator[Finding]:
 
 
 def _gaps(design: Design) -> Iterator[Finding]:
-    if not (design.spec.method.drifts and (timeline := design.fitted_timeline)):
+    if not (design.options.applies("gaps") and (timeline := design.fitted_timeline)):
         return
     gaps = int(np.sum(timeline.steps - 1))
     if gaps and design.options.gaps == "zero":

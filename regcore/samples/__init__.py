@@ -32,8 +32,8 @@ SAMPLES = {
         Sample(
             "campaigns",
             "Marketing campaigns",
-            "Which channels pay for themselves, and do TV and radio help each other?",
-            "Sales = TV + Radio + Newspaper + TV*Radio + Region",
+            "Which channels pay for themselves, and where should the budget go?",
+            "Sales = TV + Radio + Newspaper",
             "spend=TV, Radio, Newspaper; margin=0.4",
         ),
         Sample(

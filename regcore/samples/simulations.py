@@ -64,29 +64,28 @@ def coffee(random: Random) -> Simulation:
 
 
 def campaigns(random: Random) -> Simulation:
-    effects = {
-        "Intercept": 60_000,
-        "TV": 2.5,
-        "Radio": 2.0,
-        "Newspaper": 0.8,
-        "TV*Radio": 0.0002,
-        "Region: North": 8_000,
-        "Region: South": -6_000,
-        "Region: West": 14_000,
-    }
-    regions = ("East", "North", "South", "West")
-    months = np.array([dt.date(2024 + n // 12, n % 12 + 1, 1) for n in range(36 + 3)]).repeat(4)
-    region = np.resize(regions, len(months))
-    tv, radio, newspaper = (100 * random.randint(10, most, len(months)) for most in (250, 120, 80))
-    in_region = (region == name for name in regions[1:])
-    sales = _sum_of(effects, tv, radio, newspaper, tv * radio, *in_region)
+    """A channel's effect is its total return."""
+    effects = {"Intercept": 90_000, "trend()": 200, "TV": 4.5, "Radio": 3.5, "Newspaper": 0.8}
+    # The most that is spent in a month, and the share of an effect that is kept for the next.
+    channels = {"TV": (14_000, 0.5), "Radio": (12_000, 0.2), "Newspaper": (8_000, 0.0)}
+    regions, sizes = ("East", "North", "South", "West"), np.array([0.9, 1.1, 0.7, 1.3])
+    months = np.arange(-6, 36 + 3)  # spending began before the data
+    season = 7_000 * np.sin(2 * np.pi * months / 12)
+    sales = np.outer(effects["Intercept"] + effects["trend()"] * (months + 1) + season, sizes)
+    spends = {}
+    for name, (most, kept) in channels.items():
+        spend = 100 * np.rint(random.uniform(5, most / 100, sales.shape) * sizes)
+        ages = months[:, None] - months
+        stock = np.tril((1 - kept) * kept ** np.abs(ages)) @ spend / sizes
+        response = sizes * stock / (stock + 2 * most)
+        sales += response * effects[name] * spend[6:-3].sum() / response[6:-3].sum()
+        spends[name] = spend[6:].ravel().astype(int)
+    dates = np.array([dt.date(2024 + n // 12, n % 12 + 1, 1) for n in months[6:].tolist()])
     columns = {
-        "Month": months,
-        "Region": region,
-        "TV": tv,
-        "Radio": radio,
-        "Newspaper": newspaper,
-        "Sales": random.normal(sales, 7_000).round(-1),
+        "Month": dates.repeat(len(regions)),
+        "Region": np.tile(regions, len(dates)),
+        **spends,
+        "Sales": random.normal(sales, 4_000 * sizes)[6:].ravel().round(-1),
     }
     return _with_plan(effects, columns, 12)
 

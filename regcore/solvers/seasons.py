@@ -52,6 +52,14 @@ class Seasons:
         years = (self.day_zero + self.days * periods) / YEAR_DAYS
         return _waves(years, _YEARLY_WAVES * self.has_waves, 1.5)
 
+    def smooth_columns(self, periods: Ints) -> Floats:
+        """A year of waves; or a round of them, where there is no calendar."""
+        year = YEAR_DAYS / self.days if self.days else self.length
+        return _waves(periods / year, min(_YEARLY_WAVES, round(year) // 2), 1.75)
+
+    def slot_columns(self, periods: Ints) -> Floats:
+        return np.eye(self.length)[self.slots(periods), : self.length * (self.length > 1)]
+
     def peak_columns(self, periods: Ints) -> Floats:
         """So large that they are hardly shrunk."""
         dates = self.dates_in_year(periods) if self.peak_dates else periods

@@ -15,6 +15,7 @@ from regcore.solvers.factorisation import factorise
 from regcore.solvers.matrix import Matrix
 from regcore.stats.collinearity import HIGH_INFLATION, collinear_groups
 from regcore.stats.distributions import chi_square_p_value, kurtosis_z, skewness_z, t_p_values
+from regcore.stats.marketing_prediction import marketing_of
 from regcore.stats.model import Model
 from regcore.stats.score_tests import gain_from, gain_from_terms, independent_columns
 from regcore.stats.unusual_rows import (
@@ -201,6 +202,10 @@ def influential(model: Model) -> Verdict:
 
 @_check("Collinearity (VIF)", residuals=False)
 def collinearity(model: Model) -> Verdict:
+    if model.fit.carries_over:
+        overlaps = marketing_of(model).mix.overlaps
+        largest = float(np.linalg.inv(overlaps + 1e-6 * np.eye(len(overlaps))).diagonal().max())
+        return Verdict(largest, fails=largest > HIGH_INFLATION)
     if len(model.design.labels) >= model.rows:
         return Verdict(why_not="there are too few rows")
     largest = model.once(collinear_groups)[0]

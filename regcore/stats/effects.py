@@ -45,6 +45,13 @@ class Estimate(NamedTuple):
         return Effect(self.value, self.value - margin, self.value + margin)
 
 
+def summarised(model: Model, draws: Floats) -> Effect:
+    """Their mean, and the range that holds the stated share of them."""
+    tail, mean = (1 - model.design.options.level) / 2, float(draws.mean())
+    low, high = np.quantile(draws, [tail, 1 - tail]).tolist()
+    return Effect(mean, min(low, mean), max(high, mean))
+
+
 def combination(model: Model, multiples: Mapping[int, float]) -> Effect:
     """A weighted sum of some coefficients, given by their indices."""
     indices, weights = list(multiples), np.array(list(multiples.values()))

@@ -30,7 +30,7 @@ class GroupFits:
         model, spec = self._kept.get(group), self.groups.design.spec
         if model is None:
             design = self.groups.design_of(group)
-            if spec.method.drifts and not spec.options.window:
+            if spec.method.takes_one_series and not spec.options.window:
                 design = replace(design, unfinished=design.timing.last if self.unfinished else nan)
             model = fit_model(design)
         if spec.method.drifts and not spec.options.window and len(self._kept) < _MOST_KEPT:
@@ -42,7 +42,7 @@ class GroupFits:
         """As a fit has it, for the total of the series that reach the last period."""
         design = self.groups.design
         if (
-            not design.spec.method.drifts
+            not design.spec.method.takes_one_series
             or design.options.window
             or design.timing.unfinished is not None
         ):

@@ -41,7 +41,7 @@ def term_test(model: Model, *terms: Term) -> Test:
         [index for term in some for index in positions[term] if index not in aliased]
         for some in (products, terms)
     )
-    if np.isnan(solution.coefficients[own]).any():
+    if np.isnan(solution.coefficients[own]).any() or model.fit.drawn_coefficients.keys() & own:
         return Test(len(own), nan, nan, nan)
     rows = solution.basis.to_coefficients[after + own]
     rows = rows / np.abs(rows).max(axis=1, keepdims=True)

@@ -11,6 +11,7 @@ import numpy as np
 from regcore.arrays import Floats
 from regcore.design.build import advice_on_blanks
 from regcore.design.design import Design
+from regcore.design.spending import ledger_of
 from regcore.errors import FitError
 from regcore.families.transforms import Smearing
 from regcore.methods import can_replace
@@ -32,9 +33,10 @@ def fit_model(design: Design) -> Model:
             f"{_advice_on_levels(design)}{advice_on_blanks(design.frame)}"
         )
     problem = Problem(design.matrix, design.y, design.weights, design.exposure, options)
-    return Model(
-        design, method(problem._replace(timing=design.timing) if method.drifts else problem)
-    )
+    if method.drifts:
+        ledger = ledger_of(design) if method.carries_over else None
+        problem = problem._replace(timing=design.timing, ledger=ledger)
+    return Model(design, method(problem))
 
 
 def _advice_on_levels(design: Design) -> str:

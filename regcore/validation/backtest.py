@@ -15,6 +15,7 @@ from regcore.design.design import Design
 from regcore.design.groups import groups_of
 from regcore.errors import RegcoreError
 from regcore.stats.drift_prediction import DriftPredictions
+from regcore.stats.marketing_prediction import MarketingPredictions
 from regcore.stats.model import Model, fit_model
 from regcore.stats.prediction import Predictions
 
@@ -23,6 +24,8 @@ _ORIGINS, _ORIGINS_OF_MANY, _MANY_ROWS = 8, 3, 50_000
 
 
 def plain_predictions(model: Model, cases: Cases) -> Predictions:
+    if model.fit.carries_over:
+        return MarketingPredictions(model, cases)
     return (DriftPredictions if model.fit.drifts else Predictions)(model, cases)
 
 

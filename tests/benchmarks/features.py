@@ -23,7 +23,7 @@ def business_table(rows, levels):
 def time_after_fitting(frame, key):
     model = f"y = {' + '.join(frame.columns[:10])} + x0*x1 + shop"
     start = time.perf_counter()
-    analysis = regcore.fit(frame, model, "spend=x0, x1; margin=40%")
+    analysis = regcore.fit(frame, model, "method=ols; spend=x0, x1; margin=40%")
     if key in KEYS:
         start = time.perf_counter()
         analysis.table(key)

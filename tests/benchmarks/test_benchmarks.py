@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.benchmarks import features, forecasts, formulas, remedies, speed
+from tests.benchmarks import features, forecasts, formulas, marketing, remedies, speed
 from tests.benchmarks.contests import CONTESTS
 
 pytestmark = pytest.mark.benchmark
@@ -31,3 +31,8 @@ def test_the_remedies_are_judged(capsys):
 def test_the_forecasts_are_scored(capsys):
     forecasts.main(["--every", "100", "--no-peers"])
     assert "| M3 monthly | 15 |" in capsys.readouterr().out
+
+
+def test_the_returns_are_scored(capsys):
+    marketing.main(["--sets", "1", "--no-peers"])
+    assert "| chasing demand |" in capsys.readouterr().out

@@ -133,6 +133,8 @@ def test_show_has_every_table(key, labels):
     model = None
     if key == "backtest":
         options, model = "time=rows", "TV = Radio"
+    if key in ("contributions", "budget", "response", "split"):
+        options = "method=marketing; spend=TV"
     if key == "relativities":
         options, model = "method=poisson", "TV = Radio"
     if key in ("cutoffs", "confusion", "scorecard"):

@@ -44,7 +44,7 @@ def take_pictures(analyst, folder):
     window.set_theme("dark")
     analyst.tab("Compare")
     analyst.press("Pin this model")
-    analyst.tick("TV", term="TV*Radio")
+    analyst.tick("Newspaper")
     picture("window-compare", middle)
 
 

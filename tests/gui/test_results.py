@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from regcore.data.addresses import Area
 from tests.gui.analyst import CTRL, LEFT
-from tests.gui.shops import BLANK_ROW, OUTLIER_ROW, reference, shop_frame, write_workbook
+from tests.gui.shops import BLANK_ROW, MODEL, OUTLIER_ROW, reference, shop_frame, write_workbook
 from tests.panels import backtest_errors
 
 FITTED = "Residuals against fitted values"
@@ -157,7 +157,18 @@ def test_one_driver_is_drawn_as_a_scatter_with_its_line(shop):
 
 def test_payback_from_its_controls(shop):
     shop.column_menu("Ads", "money spent")
-    shop.type_into(shop.space.answer.payback.margin, "25")
+    controls = shop.space.answer.payback
+    shop.type_into(controls.margin, "25")
+    assert shop.space.method.method.currentText().endswith("(marketing)")
+    shop.type_into(controls.budget, "120%")
+    spent, _ = shop.copied("Proposed budget")
+    assert spent["Proposed"] == pytest.approx(1.2 * spent["Spent"])
+    shop.type_into(controls.price, "10")
+    assert shop.copied("Payback")[0]["Verdict"] == "pays"
+
+    shop.type_into(controls.price, "1")
+    shop.choose(shop.space.method.method, "Standard (least squares)")
+    shop.type_into(shop.space.source.model, MODEL)
     [row] = shop.copied("Payback")
     assert row["Return"] == pytest.approx(reference().params["Ads"])
     assert (row["Break-even"], row["Verdict"]) == (4, "does not pay")

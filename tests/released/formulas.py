@@ -30,7 +30,7 @@ PLAN = [HEADERS[:-2], *(_row(n)[:-2] for n in range(48, 51))]
 _MODEL = "Sales = Price/Unit + Ad-spend + Region"
 _CURVED = "ln(Sales) = ln(Price/Unit) + sqrt(Ad-spend) + Season (code)^2 + quarter(Date) + Date"
 _PRODUCTS = "Sales = category(Region, West) + poly(Ad-spend, 2) + category(Region, West)*Price/Unit"
-_PAYBACK = "spend=Ad-spend; margin=40%"
+_PAYBACK = "spend=Ad-spend; margin=40%; method=ols"  # with the changelog's upgrade step
 
 FORMULAS = {
     "no model": ("LINREG_COEF", TABLE),

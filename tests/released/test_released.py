@@ -46,7 +46,7 @@ def test_a_project_opens_whole_and_survives_being_saved_again(tmp_path):
     )
     assert (
         str(analysis.spec.options)
-        == "weights=Weight; level=0.9; exclude=5; spend=Ad-spend; margin=0.4"
+        == "method=ols; weights=Weight; level=0.9; exclude=5; spend=Ad-spend; margin=0.4"
     )
     assert library.moves(project, landmarks) == {}
     forecast = analysis.predict(library.cases(project.cases, analysis))

@@ -45,7 +45,10 @@ MODELS = {
     "one driver": ("Sales = Price", ""),
     "one date": ("Sales = Day", ""),
     "one category": ("Sales = Region", ""),
-    "mixed": (f"Sales = {MIXED}", "spend=Ads; margin=40%; grid=Price, Region; level=90%"),
+    "mixed": (
+        f"Sales = {MIXED}",
+        "method=ols; spend=Ads; margin=40%; grid=Price, Region; level=90%",
+    ),
     "products": ("Sales = Price + Ads + Price*Ads + Region + Region*Price + Ads*Promo*Price", ""),
     "categories crossed": ("Sales = category(Region, West) + category(Floor) + Region*Promo", ""),
     "number and category": ("Sales = Region*category(Floor) + Floor*Price", ""),

@@ -32,7 +32,10 @@ def test_the_answer_comes_first_and_the_source_last(tmp_path):
     analysis = regcore.fit(SHOP, *MODELS["mixed"])
     book = report(tmp_path, analysis, cases=analysis.cases(SHOP.head(3)))
     visible = [sheet.title for sheet in book if sheet.sheet_state == "visible"]
-    assert " ".join(visible) == "Answer Calculator Forecast Grid Estimates Checks Residuals Source"
+    assert (
+        " ".join(visible)
+        == "Answer Calculator Tables Forecast Grid Estimates Checks Residuals Source"
+    )
     assert book.active.title == "Answer"
     assert set(analysis.table("explanation")["sentence"]) <= {row[0] for row in book.active.values}
 
@@ -61,7 +64,9 @@ def test_charts_are_native_and_draw_the_data_from_cells(tmp_path):
 
 
 def test_payback_bars_grow_from_break_even_and_the_axis_holds_the_intervals(tmp_path):
-    book = report(tmp_path, regcore.fit(SHOP, "Sales = Ads + Price", spend="Ads", margin=0.4))
+    book = report(
+        tmp_path, regcore.fit(SHOP, "Sales = Ads + Price", "method=ols", spend="Ads", margin=0.4)
+    )
     low, high = smf.ols("Sales ~ Ads + Price", SHOP).fit().conf_int().loc["Ads"]
     chart = book["Answer"]._charts[0]
     [bar] = chart.series

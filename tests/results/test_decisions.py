@@ -87,7 +87,7 @@ def test_sampled_shares_are_repeatable_and_near_the_exact_ones(monkeypatch):
 @needs_shared
 def test_tv_is_significant_and_still_loses_money():
     right = shared_json("workbooks/campaigns.json")
-    options = "spend=TV, Radio, Search, Social; margin=40%"
+    options = "spend=TV, Radio, Search, Social; margin=40%; method=ols"
     table = regcore.fit(DATA / "workbooks" / "campaigns.xlsx", right["model"], options).table(
         "payback"
     )

@@ -22,7 +22,7 @@ def remedied(analysis, code):
 @needs_shared
 def test_radio_is_noticed_to_stand_in_for_the_season():
     right = shared_json("workbooks/campaigns.json")
-    naive = regcore.fit(CAMPAIGNS, NAIVE, "spend=Radio; margin=40%")
+    naive = regcore.fit(CAMPAIGNS, NAIVE, "spend=Radio; margin=40%; method=ols")
     first = naive.findings[0]
     assert first.code == "conclusion_changes"
     assert "Radio seems to be 3.45, but becomes 0.251" in first.message

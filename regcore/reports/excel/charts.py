@@ -37,6 +37,7 @@ from regcore.reports import blocks
 from regcore.reports.blocks import printable
 from regcore.reports.excel.cells import put, reference
 from regcore.results.charts.chart import (
+    PART_COLOURS,
     Axis,
     Band,
     Bars,
@@ -57,6 +58,7 @@ _COLOURS = {
     Role.GUIDE: blocks.QUIET,
     Role.ALERT: "E67E33",
     Role.MUTED: "AEB6C0",
+    **PART_COLOURS,
 }
 _POINT = 12_700  # in the drawing's units
 

@@ -122,9 +122,10 @@ def payback_chart(model: Model, payback: Table) -> Chart | None:
     )
     if len(rows) < len(known):
         reading += f" These are the best {len(rows)} of {len(known):,}."
+    money = "money" if model.design.options.price else model.design.response.name
     return Chart(
         "What spending returns",
-        Axis(f"Extra {model.design.response.name} for each 1 spent"),
+        Axis(f"Extra {money} for each 1 more spent"),
         Axis("", Scale.CATEGORY, tuple(payback["term"][rows])),
         (rule, *interval_layers(effects, roles)),
         reading,

@@ -13,6 +13,7 @@ from regcore.results.charts.answers import drivers_chart, forecast_chart, line_c
 from regcore.results.charts.chart import Chart
 from regcore.results.charts.effects import effects_chart
 from regcore.results.charts.fan import fan_chart
+from regcore.results.charts.marketing import response_charts, split_chart
 from regcore.results.charts.relativities import relativity_charts
 from regcore.results.charts.residuals import against_fitted, residual_columns, residuals_against
 from regcore.results.drivers import drivers_table
@@ -41,6 +42,9 @@ def answer_charts(model: Model) -> dict[str, Chart]:
     charts["line"] = None if model.fit.drifts else line_chart(model)
     if not why_no_payback(model.design):
         charts["payback"] = payback_chart(model, model.once(payback_table))
+    if model.fit.carries_over:
+        charts["split"] = split_chart(model)
+        charts |= {chart.title: chart for chart in response_charts(model)}
     if is_rated(model.design):
         charts |= {chart.title: chart for chart in relativity_charts(model)}
         charts["lift"] = ranking.lift(model)

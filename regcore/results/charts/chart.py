@@ -29,6 +29,12 @@ class Role(Enum):
     GUIDE = "guide"  # something to compare with; dashed, as a line
     ALERT = "alert"  # also the colour of flagged points
     MUTED = "muted"  # cannot be told apart from the guide
+    FIRST, SECOND, THIRD, FOURTH, FIFTH = range(5)  # parts of a whole; solid, as a band
+
+
+PARTS = (Role.FIRST, Role.SECOND, Role.THIRD, Role.FOURTH, Role.FIFTH)
+# From Okabe and Ito's set, which stays distinct under colour blindness, on light and dark alike.
+PART_COLOURS = dict(zip(PARTS, ("0072B2", "E69F00", "009E73", "CC79A7", "56B4E9"), strict=True))
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ def test_the_pdf_has_the_answer_on_its_first_page_and_the_source_on_its_last(sam
     pages = pdf_pages(tmp_path / "r.pdf")
     for sentence in analysis.table("explanation")["sentence"]:
         assert sentence in pages[0]
-    assert f"Model {sample.model}" in pages[-1]
+    assert f"Model {analysis.spec.model_text}" in pages[-1]
     assert f"Regcore {regcore.__version__}" in pages[-1]
 
 

@@ -229,7 +229,7 @@ def test_a_season_is_told_apart_from_its_trend():
 
 
 def test_payback_and_top_drivers():
-    charts = answers("Sales = Ads + Price", "spend=Ads; margin=40%")
+    charts = answers("Sales = Ads + Price", "spend=Ads; margin=40%; method=ols; price=1")
     oracle = smf.ols("Sales ~ Ads + Price", SHOP).fit()
     assert intervals(charts["payback"])["Ads"] == pytest.approx(estimate(oracle, "Ads"))
     assert layers(charts["payback"], Rule)[0].at == 2.5

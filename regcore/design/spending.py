@@ -1,0 +1,161 @@
+"""Makes a model ready for spending that carries over, and lays that spending out in time."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from regcore import limits
+from regcore.arrays import Bools, Floats, Ints
+from regcore.data.dataset import Column, Dataset, Kind
+from regcore.design.design import Design
+from regcore.design.drifting import PERIODS
+from regcore.design.options import ROW_ORDER
+from regcore.design.spec import ModelSpec
+from regcore.design.timeline import Timeline, group_codes
+from regcore.errors import ModelError
+from regcore.findings import Finding, Severity
+from regcore.methods.fit import Ledger
+from regcore.terms.factors import Factor, Term
+from regcore.wording import listing
+
+_ENOUGH_PERIODS = 24
+_IS_BOUGHT = re.compile(
+    r"impression|click|(?<![a-z])(imps?|[gt]rps?|reach|views)(?![a-z])"
+    r"|\b(total|all)\W*(ad\w*|media|marketing)?\W*(spend|cost|budget)|^total$",
+    re.I,
+)
+
+
+def with_channels(
+    spec: ModelSpec, dataset: Dataset, findings: list[Finding], *, are_named: bool
+) -> ModelSpec:
+    """With the count of periods, then the spend, and then those drivers that can be controls."""
+    _require_plain(spec, dataset)
+    channels = [Term.of(Factor.of(name)) for name in spec.options.spend]
+    controls = [term for term in spec.terms or () if term not in (PERIODS, *channels)]
+    names = list(dict.fromkeys(name for term in controls for name in term.columns))
+    if results := list(_results(spec, dataset, names, are_named=are_named)):
+        message = (
+            f"These columns follow from the spend or the outcome, and would hide the returns, so "
+            f"they are not used: {listing(results)}."
+        )
+        findings.append(Finding("column_unused", Severity.NOTE, message))
+    controls = [term for term in controls if set(term.columns).isdisjoint(results)]
+    return replace(spec, terms=(PERIODS, *channels, *controls))
+
+
+def _require_plain(spec: ModelSpec, dataset: Dataset) -> None:
+    assert spec.outcome
+    names = spec.options.spend
+    if not names:
+        raise ModelError(
+            "A marketing fit needs the columns of money spent; name them with an option such as "
+            '"spend=TV, Radio".'
+        )
+    limits.check(len(names), limits.CHANNELS, "columns of spend", "add the smaller ones together")
+    for column in map(dataset.column, names):
+        if column.kind is not Kind.NUMBER or column.name in spec.outcome_columns:
+            raise ModelError(
+                f'"{column.name}" cannot be money spent; remove it from the option spend.'
+            )
+        if np.nansum(column.values) < 0:
+            raise ModelError(
+                f'"{column.name}" is negative; give what was spent as positive amounts.'
+            )
+        for term in spec.terms or ():
+            if column.name in term.columns and term != Term.of(Factor.of(column.name)):
+                raise ModelError(
+                    f"A marketing fit finds each channel's lag and curve by itself; write just "
+                    f'"{column.name}" in place of {term.label}.'
+                )
+
+
+def _results(
+    spec: ModelSpec, dataset: Dataset, names: list[str], *, are_named: bool
+) -> Iterator[str]:
+    """What the spend buys or adds up to. A column that the user did not choose goes on less."""
+    spend, outcomes, series = (
+        [*map(dataset.column, some)]
+        for some in (spec.options.spend, spec.outcome_columns, spec.options.series)
+    )
+    codes = group_codes(series, len(dataset))
+    for column in (c for c in map(dataset.column, names) if c.kind is Kind.NUMBER):
+        share = _explained(column, spend, codes)
+        is_bought = share > 0.5 and _IS_BOUGHT.search(column.name.replace("_", " "))
+        follows = share > 0.8 or _explained(column, spend + outcomes, codes) > 0.98
+        if is_bought or (follows and not are_named):
+            yield column.name
+
+
+def _explained(column: Column, others: list[Column], codes: Floats) -> float:
+    """R², within each series."""
+    values = np.array([codes, *(each.values for each in (*others, column))])
+    codes, *columns = values[:, ~np.isnan(values).any(axis=0)]
+    if len(codes) < 4 * len(columns):
+        return 0.0
+    series = np.unique(codes, return_inverse=True)[1]
+    means = (np.bincount(series, each) / np.bincount(series) for each in columns)
+    values = np.array([each - mean[series] for each, mean in zip(columns, means, strict=True)])
+    values /= np.abs(columns).max(axis=1, keepdims=True, initial=1e-300)
+    x, y = values[:-1].T, values[-1]
+    return float(y @ x @ np.linalg.lstsq(x, y)[0] / max(y @ y, 1e-20))
+
+
+def require_timeline(design: Design, *, is_stated: bool) -> None:
+    """For carry-over that the user has not asked for by name."""
+    assert design.timeline
+    if not (design.timeline.time or is_stated):
+        raise ModelError(
+            f"No column tells the time; if the rows are in order, give time={ROW_ORDER}."
+        )
+    periods, needed = (
+        len(np.unique(design.timing.periods)),
+        max(_ENOUGH_PERIODS, len(design.labels) + 6),
+    )
+    if periods < needed:
+        raise ModelError(f"That needs {needed} periods, and there are {periods}.")
+
+
+def series_of(design: Design, other: Timeline) -> Ints:
+    """For each of its rows, the number of its series among the fitted ones; or -1."""
+    assert design.timeline
+    fitted, count = design.timeline.take(design.positions), len(design.y)
+    both = [
+        theirs.derived("", np.r_[ours.values, theirs.values])
+        for ours, theirs in zip(fitted.series, other.series, strict=True)
+    ]
+    ours, theirs = np.split(group_codes(both, count + len(other.periods)), [count])
+    known = np.unique(ours)
+    at = np.minimum(np.searchsorted(known, theirs), len(known) - 1)
+    return np.where(known[at] == theirs, at, -1)
+
+
+def ledger_of(design: Design) -> Ledger:
+    """From every row of the fitted series: spend carries over from those left out, too."""
+    line, periods = design.history.timeline, design.timing.periods
+    assert line
+    assert design.timeline
+    own, series = series_of(design, design.timeline.take(design.positions)), series_of(design, line)
+    is_near: Bools = (series >= 0) & (line.periods > periods.min() - 150)
+    is_near &= line.periods <= periods.max() + limits.AHEAD
+    first = int(line.periods[is_near].min())
+    places = line.periods[is_near].astype(np.intp) - first
+    shape = int(own.max()) + 1, int(places.max()) + 1
+    limits.check(
+        shape[0] * shape[1],
+        limits.CARRIED,
+        "periods of all the series",
+        "add them up by week or by region",
+    )
+
+    def laid_out(name: str) -> Floats:
+        amounts = np.full(shape, np.nan)
+        amounts[series[is_near], places] = design.history.sources[name].values[is_near]
+        return amounts
+
+    usual = [
+        np.bincount(own, design.inputs[name]) / np.bincount(own) for name in design.options.spend
+    ]
+    return Ledger(np.array([*map(laid_out, design.options.spend)]), np.array(usual), own, first)
