@@ -13,7 +13,7 @@ from regcore.methods.fit import Remarks
 from regcore.solvers.basis import Basis
 from regcore.solvers.channels import THINNED, Channel, Panel, Spending, fit_mix
 from regcore.solvers.drift import Candidates, Series, fit_drift
-from regcore.solvers.factorisation import Factorisation
+from regcore.solvers.factorisation import Factorisation, factorise
 from regcore.solvers.matrix import Matrix
 from regcore.solvers.seasons import stands_out
 from regcore.solvers.solution import Solution
@@ -30,7 +30,7 @@ class Marketing(Drifting):
     options = ("spend", "margin", "price", "budget")
     remarks = Remarks(
         fit="The errors are those of predicting each period from its drivers and the baseline "
-        "before it. There is no AIC or BIC.",
+        "before it. There is no F, AIC or BIC.",
         residuals="Each row is predicted from its drivers and the baseline before it.",
     )
     carries_over = True
@@ -145,6 +145,10 @@ class Marketing(Drifting):
         position = np.append(0.0, np.linalg.solve(root, draws.mean(axis=0)))
         coefficients = basis.coefficients_at(position, level)
         return Solution(factorisation, basis, position, level, coefficients, sigma=1.0)
+
+    @property
+    def explained(self) -> Factorisation:
+        return factorise(self.matrix, self.y - self._rest, None, intercept=True)
 
     @property
     def drawn_coefficients(self) -> dict[int, Floats]:

@@ -258,7 +258,9 @@ def _marketing_figures(analysis: Analysis) -> Iterator[Figure]:
     )
     if not why_no_budget(model.design):
         gain = float(model.once(budget_table)["gain"][-1])
-        yield Figure("Proposed budget", gain, about(gain), f"more {name} over as many periods")
+        yield Figure(
+            "Gain from the proposed budget", gain, about(gain), f"in {name}, over as many periods"
+        )
 
 
 def group_quality(fit: Table) -> Table:

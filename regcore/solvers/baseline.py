@@ -76,7 +76,7 @@ def _precisions(y: Floats, is_seen: Bools) -> Floats:
 def _integrated(values: Floats, smooth: Floats, rough: Floats, df: float) -> Evidence:
     """`values` are [column, series, period], and the seasons' columns [period, column]."""
     periods = values.shape[-1]
-    terms, waves = _cosine_terms(values), _cosine_terms(np.c_[smooth, rough].T)
+    terms, waves = np.array([*map(_cosine_terms, values)]), _cosine_terms(np.c_[smooth, rough].T)
     bends = 2 - 2 * np.cos(np.pi * np.arange(1, periods) / periods)
     products, determinants = [], []
     for done, (echo, steps) in enumerate(_NOISES):
@@ -105,5 +105,5 @@ def _cosine_terms(values: Floats) -> Floats:
     periods = values.shape[-1]
     spectrum = np.fft.rfft(values, 2 * periods)[..., 1:periods]
     turn = np.exp(-0.5j * np.pi * np.arange(1, periods) / periods) * (2 / periods) ** 0.5
-    terms: Floats = np.ascontiguousarray((spectrum * turn).real)
+    terms: Floats = (spectrum * turn).real
     return terms

@@ -22,6 +22,8 @@ class Test(NamedTuple):
 
 def overall_test(model: Model) -> Test:
     """The first coordinate is the intercept's, and the others are the drivers'."""
+    if model.fit.drawn_coefficients:
+        return Test(model.solution.rank - 1, nan, nan, nan)
     if model.solution.levels:
         return _without(model, Matrix((), model.rows), model.solution.parameters - 1)
     return _wald(model, np.eye(model.solution.rank)[:, model.design.options.intercept :])

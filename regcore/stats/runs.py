@@ -75,12 +75,11 @@ def vanishing_terms(model: Model) -> list[Term]:
 
 def recurs_each_year(model: Model, rows: Ints) -> Ints:
     """Those of some rows whose error is much like that of the same season in the year beside."""
-    design, residuals = model.design, model.fit.residuals
-    if (
-        not (len(rows) and (timeline := design.fitted_timeline))
-        or (year := design.timing.year) == 1
-    ):
+    design = model.design
+    timeline = design.fitted_timeline if len(rows) else None
+    if not timeline or (year := design.timing.year) == 1:
         return rows[:0]
+    residuals = model.fit.residuals
     recurs, every = np.zeros(len(rows), bool), np.ones(model.rows, bool)
     for back in (year + slip for slip in ((0,) if year < 50 else (-1, 0, 1, 2))):
         before = timeline.earlier(back, every)

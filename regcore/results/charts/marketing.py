@@ -66,5 +66,5 @@ def response_charts(model: Model) -> Iterator[Chart]:
         )
         reading = "The steeper the curve, the more the next unit brings. Later periods count."
         reading += " This one is mostly the prior." if channel.is_mostly_prior else ""
-        axes = Axis(f"Spent {per}"), Axis(f"{design.response.name} brought {per}")
+        axes = Axis(f"Spent {per}"), Axis(f"{design.response.name} brought")
         yield Chart(f"Response to {name}", *axes, layers, reading)
