@@ -90,13 +90,12 @@ def _ready_to_drift(
         dataset if len(timeline.periods) == len(dataset) else dataset.take(np.flatnonzero(selected))
     )
     ready = drifting(_stating(spec, timeline), timeline, covered, are_named=are_named)
-    timing = {column.name for column in (*timeline.time, *timeline.series)}
+    own = {column.name for column in (*timeline.time, *timeline.series)}
+    own.update(spec.options.spend if spec.method.carries_over else ())
     findings[:] = [
-        f for f in findings if not any(f.message.startswith(f'"{name}" ') for name in timing)
+        f for f in findings if not any(f.message.startswith(f'"{name}" ') for name in own)
     ]
-    if unused := [
-        name for name in spec.drivers if name not in (*ready.drivers, *timing, *spec.options.spend)
-    ]:
+    if unused := [name for name in spec.drivers if name not in (*ready.drivers, *own)]:
         message = f"Without later values, these columns cannot help to forecast: {listing(unused)}."
         findings.append(Finding("column_unused", Severity.NOTE, message))
     if spec.method.carries_over:

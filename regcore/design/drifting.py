@@ -66,7 +66,9 @@ def drifting(
         columns = list(map(dataset.column, term.columns))
         is_planned = all(not np.isnan(column.values[is_later]).all() for column in columns)
         is_time = all(column.kind is Kind.DATE for column in columns)
-        return are_named or (not is_time and (is_planned or not spec.options.ahead))
+        # Returns are wrong without their controls, whether or not a forecast can use those.
+        can_serve = is_planned or not spec.options.ahead or spec.method.carries_over
+        return are_named or (can_serve and not is_time)
 
     is_split = spec.method.takes_one_series and selected.any()
     several = [c.name for c in timeline.series if is_split and np.ptp(c.values[selected]) > 0]
@@ -115,8 +117,18 @@ def added_up(dataset: Dataset, spec: ModelSpec) -> tuple[Dataset, Finding]:
     )
     is_repeat: Bools = first[groups] != np.arange(len(dataset))
     rows = row_listing(dataset.row_numbers[is_repeat].tolist())
+
+    def differs(name: str) -> bool:
+        values = dataset.column(name).values
+        return not np.array_equal(values, values[first[groups]], equal_nan=True)
+
+    # Spend adds up with an outcome that does; unless it is one amount, repeated beside its parts.
+    is_in_parts, spend = differs(spec.outcome_columns[0]), spec.options.spend
+    added = {*spec.outcome_columns}
+    if spec.method.carries_over:
+        added.update(name for name in spend if differs(name) == is_in_parts)
     for column in map(dataset.column, spec.drivers):
-        if not np.array_equal(column.values, column.values[first[groups]], equal_nan=True):
+        if column.name not in added and differs(column.name):
             raise ModelError(
                 f"Some periods occur more than once ({rows}), with different values of "
                 f'"{column.name}"; name the columns that tell them apart with the option series, '
@@ -124,7 +136,7 @@ def added_up(dataset: Dataset, spec: ModelSpec) -> tuple[Dataset, Finding]:
             )
 
     def summed(column: Column) -> Column:
-        if column.name not in spec.outcome_columns:
+        if column.name not in added:
             return column
         known = ~np.isnan(column.values)
         sums: Floats = np.bincount(groups, np.where(known, column.values, 0.0))[groups]

@@ -46,6 +46,7 @@ class _Search:
         self._series = tuple(map(dataset.column, spec.options.series))
         self._among = np.where(np.isin(dataset.row_numbers, spec.options.exclude), np.nan, 0.0)
         taken = {*spec.outcome_columns, spec.options.weights, spec.options.exposure}
+        taken.update(spec.options.spend)
         self._columns = [
             column
             for column in dataset.columns

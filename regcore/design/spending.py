@@ -1,14 +1,13 @@
 """Makes a model ready for spending that carries over, and lays that spending out in time."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from regcore import limits
 from regcore.arrays import Bools, Floats, Ints
-from regcore.data.dataset import Column, Dataset, Kind
+from regcore.data.dataset import Dataset, Kind
+from regcore.design.controls import is_a_result
 from regcore.design.design import Design
 from regcore.design.drifting import PERIODS
 from regcore.design.options import ROW_ORDER
@@ -21,11 +20,6 @@ from regcore.terms.factors import Factor, Term
 from regcore.wording import listing
 
 _ENOUGH_PERIODS = 24
-_IS_BOUGHT = re.compile(
-    r"impression|click|(?<![a-z])(imps?|[gt]rps?|reach|views)(?![a-z])"
-    r"|\b(total|all)\W*(ad\w*|media|marketing)?\W*(spend|cost|budget)|^total$",
-    re.I,
-)
 
 
 def with_channels(
@@ -35,11 +29,15 @@ def with_channels(
     _require_plain(spec, dataset)
     channels = [Term.of(Factor.of(name)) for name in spec.options.spend]
     controls = [term for term in spec.terms or () if term not in (PERIODS, *channels)]
-    names = list(dict.fromkeys(name for term in controls for name in term.columns))
-    if results := list(_results(spec, dataset, names, are_named=are_named)):
+    names = dict.fromkeys(name for term in controls for name in term.columns)
+    results = [
+        n for n in names if is_a_result(dataset.column(n), spec, dataset, is_named=are_named)
+    ]
+    if results:
         message = (
-            f"These columns follow from the spend or the outcome, and would hide the returns, so "
-            f"they are not used: {listing(results)}."
+            "These columns follow from the spend or the outcome, and would hide the returns, so "
+            f"they are not used: {listing(results)}. If one is a cause, name it in the model text, "
+            "under a header that does not say otherwise."
         )
         findings.append(Finding("column_unused", Severity.NOTE, message))
     controls = [term for term in controls if set(term.columns).isdisjoint(results)]
@@ -60,47 +58,12 @@ def _require_plain(spec: ModelSpec, dataset: Dataset) -> None:
             raise ModelError(
                 f'"{column.name}" cannot be money spent; remove it from the option spend.'
             )
-        if np.nansum(column.values) < 0:
-            raise ModelError(
-                f'"{column.name}" is negative; give what was spent as positive amounts.'
-            )
         for term in spec.terms or ():
             if column.name in term.columns and term != Term.of(Factor.of(column.name)):
                 raise ModelError(
                     f"A marketing fit finds each channel's lag and curve by itself; write just "
                     f'"{column.name}" in place of {term.label}.'
                 )
-
-
-def _results(
-    spec: ModelSpec, dataset: Dataset, names: list[str], *, are_named: bool
-) -> Iterator[str]:
-    """What the spend buys or adds up to. A column that the user did not choose goes on less."""
-    spend, outcomes, series = (
-        [*map(dataset.column, some)]
-        for some in (spec.options.spend, spec.outcome_columns, spec.options.series)
-    )
-    codes = group_codes(series, len(dataset))
-    for column in (c for c in map(dataset.column, names) if c.kind is Kind.NUMBER):
-        share = _explained(column, spend, codes)
-        is_bought = share > 0.5 and _IS_BOUGHT.search(column.name.replace("_", " "))
-        follows = share > 0.8 or _explained(column, spend + outcomes, codes) > 0.98
-        if is_bought or (follows and not are_named):
-            yield column.name
-
-
-def _explained(column: Column, others: list[Column], codes: Floats) -> float:
-    """R², within each series."""
-    values = np.array([codes, *(each.values for each in (*others, column))])
-    codes, *columns = values[:, ~np.isnan(values).any(axis=0)]
-    if len(codes) < 4 * len(columns):
-        return 0.0
-    series = np.unique(codes, return_inverse=True)[1]
-    means = (np.bincount(series, each) / np.bincount(series) for each in columns)
-    values = np.array([each - mean[series] for each, mean in zip(columns, means, strict=True)])
-    values /= np.abs(columns).max(axis=1, keepdims=True, initial=1e-300)
-    x, y = values[:-1].T, values[-1]
-    return float(y @ x @ np.linalg.lstsq(x, y)[0] / max(y @ y, 1e-20))
 
 
 def require_timeline(design: Design, *, is_stated: bool) -> None:

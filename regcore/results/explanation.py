@@ -10,6 +10,7 @@ from regcore.results.driver_sentences import describe_driver
 from regcore.results.effects import ranked_drivers
 from regcore.results.fields import level_text
 from regcore.results.marketing import about_the_channels
+from regcore.results.money import about_units, is_plainly_money
 from regcore.results.over_time import about_own_terms, about_the_backtest, about_the_forecast
 from regcore.results.payback import about_the_period, payback_table, why_no_payback, withheld
 from regcore.results.reasons import doubts, why_no_tests
@@ -216,5 +217,7 @@ def _payback(model: Model) -> Iterator[str]:
         f"At a margin of {about(100 * (options.margin or 1), 6)}%, each 1 spent must bring in "
         f"{about(table['break_even'][0])} to break even: {'; '.join(clauses)}."
     )
+    if options.margin == 1 or not (options.price or is_plainly_money(model.design)):
+        yield about_units(model.design)
     if not model.fit.carries_over:
         yield from filter(None, [about_the_period(model), *withheld(model)])

@@ -12,6 +12,7 @@ from regcore.design.own_cases import waiting_cases
 from regcore.findings import Finding, Remedy, Severity
 from regcore.results.advice import advice
 from regcore.results.family_advice import family_advice
+from regcore.results.marketing import far_spend
 from regcore.results.reasons import why_no_estimate, why_no_tests
 from regcore.results.suspicions import suspicions
 from regcore.results.table import Field, Shows, Table
@@ -98,6 +99,7 @@ def _about_the_fit(model: Model) -> Iterator[Finding]:
     if model.solution.is_separated:
         yield _separation(model)
     yield from unfinished_period(design, fit.unfinished)
+    yield from far_spend(model) if fit.carries_over else ()
     yield from model.once(family_advice)
     yield from (Finding(code, Severity.NOTE, text) for code, text in fit.findings.items())
     if 0 < (clusters := model.covariance.clusters) < _FEWEST_CLUSTERS:

@@ -28,6 +28,10 @@ from regcore.validation.widening import predictions_for
 from regcore.wording import listing, row_listing
 
 UNDETERMINED = "No fitted row has this combination of drivers, so its effect is unknown."
+_UNPLACED = (
+    "The fit does not know this row's series, period or mix of spend; or two rows of an earlier "
+    "period leave open what carries over."
+)
 _HELD = Field("held", "Held fixed", Shows.TEXT, "The values of the other drivers.")
 _MEAN = Field("mean", "Average", Shows.ESTIMATE, "The average of many such cases, for adding up.")
 _WHEN = (
@@ -162,7 +166,7 @@ def _row_notes(predictions: Predictions, remark: str) -> Array:
         name = design.response.name
         notes[predictions.prediction < 0] += f"This is below 0, though {name} never is. "
     notes[:] = [(note + remark).rstrip() for note in notes]
-    notes[~predictions.is_determined] = UNDETERMINED
+    notes[~predictions.is_determined] = _UNPLACED if model.fit.carries_over else UNDETERMINED
     notes[predictions.is_too_large] = "The prediction is too large to calculate with."
     notes[predictions.is_unbounded] = (
         "Every fitted row like this had the same outcome."

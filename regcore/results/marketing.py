@@ -9,16 +9,17 @@ from regcore.arrays import Floats
 from regcore.design.design import Design
 from regcore.design.timeline import joined_labels
 from regcore.errors import ModelError
+from regcore.findings import Finding, Remedy, Severity
 from regcore.results.fields import ROW, interval_fields, level_text
-from regcore.results.money import doubt_about_units, why_price_is_needed
-from regcore.results.payback import CHASING, UNKNOWN, payback_table, why_no_payback
+from regcore.results.money import doubt_about_units, why_price_is_needed, why_spend_does_not_add_up
+from regcore.results.payback import CHASING, payback_table, periods_lasted, why_no_payback
 from regcore.results.table import Field, Shows, Table, unused_key
 from regcore.solvers.allocation import LEAST, MOST, allocate, at
 from regcore.solvers.channels import MULTIPLES, Channel
 from regcore.stats.effects import summarised
 from regcore.stats.marketing_prediction import marketing_of
 from regcore.stats.model import Model
-from regcore.wording import about, count, listing, percent
+from regcore.wording import about, count, listing, percent, row_listing
 
 BASELINE, TOTAL = "Baseline", "Total"
 _MOST_TOLD = 6  # channels with a sentence each
@@ -34,8 +35,11 @@ def why_no_channels(design: Design) -> str:
 
 
 def why_no_budget(design: Design) -> str:
-    if (why_not := why_no_channels(design)) or design.options.has_groups:
+    if why_not := why_no_channels(design) or why_spend_does_not_add_up(design):
         return why_not
+    budget = design.options.budget
+    if design.options.has_groups and budget and not budget.is_share:
+        return "Each group has its own budget, so give it as a share, such as budget=110%."
     return _why_out_of_reach(design)
 
 
@@ -64,8 +68,11 @@ def _span(design: Design) -> str:
 
 def channels_of(model: Model) -> dict[str, Channel]:
     """Those on which anything was spent."""
-    names = model.design.options.spend
-    return {names[place]: channel for place, channel in marketing_of(model).channels.items()}
+    return marketing_of(model).channels
+
+
+def largest_first(model: Model) -> list[tuple[str, Channel]]:
+    return sorted(channels_of(model).items(), key=lambda item: -item[1].spending.total)
 
 
 def _about_priors(model: Model) -> str:
@@ -77,8 +84,8 @@ def _about_priors(model: Model) -> str:
 
 def contributions_table(model: Model) -> Table:
     design, channels = model.design, channels_of(model)
-    rows = [(n, c.spending.total, *summarised(model, c.curve_now)) for n, c in channels.items()]
-    rest = design.y.sum() - np.sum([channel.curve_now for channel in channels.values()], axis=0)
+    rows = [(n, c.spending.total, *summarised(model, c.brought)) for n, c in channels.items()]
+    rest = design.y.sum() - np.sum([channel.brought for channel in channels.values()], axis=0)
     rows.append((unused_key(BASELINE, channels), nan, *summarised(model, rest)))
     name = design.response.name
     fields = (
@@ -104,10 +111,11 @@ def split_table(model: Model) -> Table:
         Field("actual", design.response.name, Shows.ESTIMATE, "What happened."),
         Field("baseline", BASELINE, Shows.ESTIMATE, "What would have, with no spending."),
     ]
+    brought = np.sum([channel.by_row for channel in channels_of(model).values()], axis=0)
     labels = (
         joined_labels(some, slice(None), model.rows) for some in (timeline.time, timeline.series)
     )
-    figures = design.row_numbers, *labels, design.y, design.y - marketing_of(model).brought
+    figures = design.row_numbers, *labels, design.y, design.y - brought
     columns = {field.key: values for field, values in zip(fields, figures, strict=True)}
     for name, channel in channels_of(model).items():
         columns[key := unused_key(name, columns)] = channel.by_row
@@ -139,13 +147,13 @@ def response_table(model: Model) -> Table:
 def channel_effects(model: Model) -> Iterator[tuple[object, ...]]:
     """As rows of the effects table."""
     for name, channel in channels_of(model).items():
-        gains = at(channel.curves[None], MULTIPLES, np.array([1.1]))[0] - channel.curve_now
+        gains = at(channel.curves[None], MULTIPLES, np.array([1.1]))[0] - channel.brought
         yield name, "+10% in every period", *summarised(model, gains / model.rows)
 
 
 def budget_table(model: Model) -> Table:
     design, channels = model.design, channels_of(model)
-    if why_not := _why_out_of_reach(design):
+    if why_not := why_no_budget(design):
         raise ModelError(why_not)
     spends = np.array([channel.spending.total for channel in channels.values()])
     curves = np.array([channel.curves for channel in channels.values()])
@@ -177,7 +185,7 @@ def budget_table(model: Model) -> Table:
 
 def share_brought(model: Model) -> Floats:
     """Draws of the share of the outcome that all the spending brought."""
-    brought = np.sum([channel.curve_now for channel in channels_of(model).values()], axis=0)
+    brought = np.sum([channel.brought for channel in channels_of(model).values()], axis=0)
     shares: Floats = brought / (np.abs(model.design.y).sum() or 1.0)
     return shares
 
@@ -185,39 +193,50 @@ def share_brought(model: Model) -> Floats:
 def about_the_channels(model: Model) -> Iterator[str]:
     design = model.design
     share, low, high = map(percent, summarised(model, share_brought(model)))
-    if not why_no_payback(design):
-        yield from _about_returns(model)
+    yield from _about_returns(model)
     yield (
         f"In all, the spending brought about {share} of {design.response.name} "
         f"({level_text(design.options)} range {low} to {high})."
     )
     if priors := _about_priors(model):
         yield priors
-    yield _why_out_of_reach(design) or _about_the_budget(model)
+    yield why_no_budget(design) or _about_the_budget(model)
     yield CHASING
 
 
 def _about_returns(model: Model) -> Iterator[str]:
-    def ranged(*figures: float) -> str:
+    def ranged(draws: Floats) -> str:
+        figures = summarised(model, draws * (design.options.price or 1))
         return "{} ({} to {})".format(*(about(round(each, 4), 2) for each in figures))
 
-    table, channels = model.once(payback_table), channels_of(model)
-    known = [
-        row
-        for row in table.records()
-        if row["term"] in channels and not channels[row["term"]].is_mostly_prior
-    ]
-    for row in sorted(known, key=lambda row: -channels[row["term"]].spending.total)[:_MOST_TOLD]:
-        so_far = ranged(row["total_return"], row["total_low"], row["total_high"])
-        unit, lasts = model.design.timing.unit, int(row["lasts"] or 0)
-        within = (
-            f", mostly within {count(lasts, unit) if lasts > 1 else f'the {unit}'}" if lasts else ""
-        )
-        reason = row["note"].removesuffix(table.remark) if row["verdict"] == UNKNOWN else ""
+    design, reasons = model.design, dict[str, str]()
+    if not why_no_payback(design):
+        table = model.once(payback_table)
+        reasons = {row["term"]: row["note"].removesuffix(table.remark) for row in table.records()}
+    what = f" {design.response.name}" if why_price_is_needed(design) else ""
+    known = [(name, each) for name, each in largest_first(model) if not each.is_mostly_prior]
+    for name, channel in known[:_MOST_TOLD]:
+        unit, lasts = design.timing.unit, int(np.nan_to_num(periods_lasted(model, channel)))
+        within = f", mostly within {count(lasts, unit) if lasts > 1 else f'the {unit}'}"
         yield (
-            f"Each 1 spent on {row['term']} has brought {so_far}{within}, and 1 more would bring "
-            f"{ranged(row['return'], row['low'], row['high'])}. {reason}"
+            f"Each 1 spent on {name} has brought {ranged(channel.total_returns)}{what}"
+            f"{within if lasts else ''}, and 1 more would bring {ranged(channel.returns)}. "
+            f"{reasons.get(name, '')}"
         ).strip()
+
+
+def far_spend(model: Model) -> Iterator[Finding]:
+    design = model.design
+    for name, channel in channels_of(model).items():
+        if len(far := np.flatnonzero(channel.spending.is_far)):
+            rows = design.row_numbers[far].tolist()
+            message = (
+                f'"{name}" is far above all its other values in {row_listing(rows)}, so the '
+                "returns do not go by what followed. Check for a typing mistake."
+            )
+            cells = design.dataset.cells(design.columns[name], design.positions[far])
+            remedy = Remedy(f"Leave out {row_listing(rows)}", options=f"exclude={str(rows)[1:-1]}")
+            yield Finding("extreme_values", Severity.WARNING, message, cells, remedy)
 
 
 def _about_the_budget(model: Model) -> str:
@@ -245,7 +264,7 @@ def _about_the_budget(model: Model) -> str:
         change == 1
         or not options.margin
         or why_price_is_needed(design)
-        or doubt_about_units(design)
+        or any(doubt_about_units(design, name) for name in options.spend)
     ):
         return said
     profit = (

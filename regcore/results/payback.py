@@ -8,15 +8,21 @@ import numpy as np
 from regcore.data.dataset import Kind
 from regcore.design.design import Design
 from regcore.results.fields import NOTE, interval_fields, level_text
-from regcore.results.money import about_units, doubt_about_units, why_price_is_needed
+from regcore.results.money import (
+    about_units,
+    doubt_about_units,
+    why_price_is_needed,
+    why_spend_does_not_add_up,
+)
 from regcore.results.reasons import doubts
 from regcore.results.table import Field, Shows, Table
-from regcore.solvers.channels import Channel
+from regcore.solvers.channels import MOST_BROUGHT, Channel
 from regcore.stats.effects import Effect, summarised
 from regcore.stats.marketing_prediction import marketing_of
 from regcore.stats.model import Model
 from regcore.stats.returns import Spend, carrying_over, keeps_its_units
 from regcore.stats.runs import vanishing_terms
+from regcore.terms.expression import quote
 from regcore.wording import about, listing, percent
 
 PAYS, FAILS, UNKNOWN = "pays", "does not pay", "cannot tell"
@@ -25,7 +31,7 @@ CHASING = (
     "are too high; only an experiment can show that."
 )
 _ARRIVED = 0.9  # of an effect, by the time that it is said to have lasted
-_TOGETHER = 0.85
+_TOGETHER, _DISAGREES = 0.85, 0.25
 _INCLUDES = "Its range includes break-even."
 
 
@@ -46,7 +52,7 @@ def why_no_payback(design: Design) -> str:
     if not options.spend or options.margin is None:
         return (
             "Payback needs the columns of money spent and the profit margin; give options such as "
-            '"spend=TV, Radio; margin=40%", with margin=100% if the outcome is profit.'
+            '"spend=TV, Radio; margin=40%", with margin=100% for profit before the spend.'
         )
     if design.response.is_rate and options.weights:
         return "Payback needs the outcome as a total, not a rate; use exposure in place of weights."
@@ -65,7 +71,7 @@ def why_no_payback(design: Design) -> str:
                 f'"{header}" is named as spend, but is not in the model as a number; add it to the '
                 "drivers, or remove it from the option spend."
             )
-    return why_price_is_needed(design)
+    return why_spend_does_not_add_up(design) or why_price_is_needed(design)
 
 
 def payback_table(model: Model) -> Table:
@@ -82,7 +88,7 @@ def payback_table(model: Model) -> Table:
     for name in options.spend:
         found = find(model, name, break_even / price)
         verdict, reason = _verdict(found.on_more, break_even / price), ""
-        if doubt := doubt_about_units(design) or found.doubt:
+        if doubt := doubt_about_units(design, name) or found.doubt:
             verdict, reason = UNKNOWN, doubt
         elif verdict == UNKNOWN:
             reason = found.why_wide
@@ -135,10 +141,10 @@ def _verdict(effect: Effect, break_even: float) -> str:
 
 def _carried(model: Model, name: str, break_even: float) -> Return:
     fit, design = marketing_of(model), model.design
-    if not (channel := fit.channels.get(design.options.spend.index(name))):
+    if not (channel := fit.channels.get(name)):
         return Return(doubt="Nothing was spent on it.")
     on_more, on_all = (summarised(model, each) for each in (channel.returns, channel.total_returns))
-    names = [design.options.spend[at] for at in fit.channels]
+    names = list(fit.channels)
     overlaps = fit.mix.overlaps[names.index(name)]
     alike = [n for n, each in zip(names, overlaps, strict=True) if n != name and each > _TOGETHER]
     if channel.is_mostly_prior:
@@ -152,14 +158,29 @@ def _carried(model: Model, name: str, break_even: float) -> Return:
     why = f"Its spend moves with {listing(alike)}" if alike else "Its range includes break-even"
     chance = np.clip(round(20 * np.mean(channel.returns > break_even)) / 20, 0.05, 0.95)
     why_wide = f"{why}; the chance that more pays is about {percent(chance)}."
-    is_evident = on_all.low > 0
-    lasts = (
-        float(np.quantile(channel.periods_until(_ARRIVED), 0.5, method="lower"))
-        if is_evident
-        else nan
-    )
-    doubt = "" if on_more.low > break_even else _about_copies(design, channel)
-    return Return(on_more, on_all, lasts, doubt, why_wide)
+    doubt = _about_the_fit(model, channel)
+    doubt = doubt or ("" if on_more.low > break_even else _about_copies(design, channel))
+    return Return(on_more, on_all, periods_lasted(model, channel), doubt, why_wide)
+
+
+def periods_lasted(model: Model, channel: Channel) -> float:
+    """NaN unless it clearly has an effect."""
+    if not summarised(model, channel.brought).low > 0:
+        return nan
+    return float(np.quantile(channel.periods_until(_ARRIVED), 0.5, method="lower"))
+
+
+def _about_the_fit(model: Model, channel: Channel) -> str:
+    fit, series = marketing_of(model), model.design.options.series
+    if (
+        fit.y.min() >= 0
+        and sum(c.brought.mean() for c in fit.mix.channels) > MOST_BROUGHT * fit.y.sum()
+    ):
+        return "The spending seems to bring more than all there is, so some driver must be missing."
+    if abs(fit.panel.disagreement(fit.rest, channel.if_open)) > _DISAGREES:
+        by = ", ".join(map(quote, series))
+        return f"It returns unlike amounts by {listing(series)}; fit each by itself, with by={by}."
+    return ""
 
 
 def _about_copies(design: Design, channel: Channel) -> str:

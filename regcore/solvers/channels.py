@@ -10,28 +10,15 @@ import numpy as np
 from regcore import progress
 from regcore.arrays import Bools, Floats, Ints
 from regcore.solvers.baseline import evidence
-from regcore.solvers.carry_over import CURVES, Shapes, responses, shapes_for, totals_at
-from regcore.solvers.mix import USUAL_SCALE, reduced, sample
-from regcore.solvers.seasons import Seasons
+from regcore.solvers.carry_over import Shapes, shapes_for
+from regcore.solvers.mix import USUAL_SCALE, Draws, reduced, sample
+from regcore.solvers.panel import Panel
 
 MULTIPLES = np.linspace(0, 2, 41)  # of a channel's spend, at which its curve is known
-_MOST_BROUGHT = 1.1  # of an outcome that is never negative: all of it, and room for error
-_MOSTLY = 0.6  # of the prior's variance, left by the data
+MOST_BROUGHT = 1.1  # of an outcome that is never negative: all of it, and room for error
 THINNED = slice(None, None, 7)  # draws enough for a standard deviation, from every chain
-
-
-class Panel(NamedTuple):
-    """The fitted rows' places among some series and periods."""
-
-    series: Ints
-    places: Ints  # periods after the first
-    first: int
-    seasons: Seasons
-    sizes: Floats  # of each series: its average outcome
-
-    @property
-    def row_sizes(self) -> Floats:
-        return self.sizes[self.series]
+_MOSTLY = 0.6  # of the prior's variance, left by the data
+_FAR, _ECHO = 5, 8  # times the third largest amount; and the periods in which such a one shows
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,26 +41,50 @@ class Spending:
         return float(self.by_row.sum())
 
     @cached_property
+    def is_far(self) -> Bools:
+        """The row or two, if any, whose spend is unlike that of all the many others."""
+        shares = self.by_row / self.panel.row_sizes
+        largest = np.sort(shares[shares > 0])
+        return shares > (_FAR * largest[-3] if len(largest) > 12 else np.inf)
+
+    @property
+    def follows_far(self) -> Bools:
+        """Such rows, and the next few."""
+        panel, far = self.panel, np.flatnonzero(self.is_far)
+        since = panel.places - panel.places[far, None]
+        is_soon = (panel.series == panel.series[far, None]) & (since >= 0) & (since <= _ECHO)
+        follows: Bools = is_soon.any(axis=0)
+        return follows
+
+    @cached_property
     def usual(self) -> Floats:
         """For each series, that against which saturation is measured: its share while it ran."""
         running, sizes = np.flatnonzero(self.amounts.any(axis=0)), self.panel.sizes
         usual: Floats = np.abs(self.amounts[:, running[0] : running[-1] + 1]).mean() * sizes
         return usual / sizes.mean()
 
-    def stocks_of(self, amounts: Floats, series: Ints, places: Ints) -> Floats:
-        return self.shapes.stocks(amounts / self.usual[:, None])[:, series, places]
+    def stocks_of(self, amounts: Floats, series: Ints, places: Ints, own: Floats) -> Floats:
+        usual = self.usual
+        return self.shapes.stocks(amounts / usual[:, None], (series, places), own / usual[series])
 
     @cached_property
     def stocks(self) -> Floats:
-        return self.stocks_of(self.amounts, self.panel.series, self.panel.places)
+        return self.stocks_of(self.amounts, self.panel.series, self.panel.places, self.by_row)
 
-    def responses_at(self, multiples: Floats) -> Floats:
-        return totals_at(self.stocks, self.panel.row_sizes, multiples)
+    def totals_at(self, multiples: Floats) -> Floats:
+        return self.shapes.totals(self.stocks, self.panel.weights, multiples)
 
     @cached_property
-    def responses(self) -> Floats:
-        """The total of each shape: as it was, and with a hundredth more."""
-        return np.maximum(self.responses_at(np.array([1, 1.01])).T, 1e-30)
+    def totals(self) -> Floats:
+        """Of each shape's response: as it was, and with a hundredth more."""
+        return np.maximum(self.totals_at(np.array([1, 1.01])).T, 1e-30)
+
+    @cached_property
+    def worked(self) -> Floats:
+        """For each shape, the money that has had its effect within the rows."""
+        usual = self.usual[self.panel.series] * self.panel.is_open
+        worked: Floats = (self.stocks @ usual)[self.shapes.kernel_of]
+        return worked
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,50 +93,55 @@ class Channel:
 
     spending: Spending
     shapes: Ints
-    total_returns: Floats
+    brought: Floats  # in all the rows
     is_mostly_prior: bool
+
+    @property
+    def total_returns(self) -> Floats:
+        return self.brought / self.spending.total
 
     @cached_property
     def _heights(self) -> Floats:
-        heights: Floats = self.curve_now / self.spending.responses[0, self.shapes]
+        heights: Floats = self.brought / self.spending.totals[0, self.shapes]
         return heights
 
     @cached_property
     def returns(self) -> Floats:
         """On 1% more. What has yet to work after the last period is taken to do as well."""
-        spending = self.spending
-        worked = np.maximum(spending.stocks @ spending.usual[spending.panel.series], 1e-30)
-        rises = np.diff(spending.responses, axis=0)[0] / np.repeat(worked / 100, CURVES)
+        now, more = self.spending.totals
+        rises = 100 * (more - now) / np.maximum(self.spending.worked, 1e-30)
         returns: Floats = self._heights * rises[self.shapes]
         return returns
 
     @cached_property
     def curves(self) -> Floats:
         """What it would have brought at each of `MULTIPLES`."""
-        return self._heights[:, None] * self.spending.responses_at(MULTIPLES)[self.shapes]
+        return self._heights[:, None] * self.spending.totals_at(MULTIPLES)[self.shapes]
 
     def periods_until(self, share: float) -> Ints:
         """This share of an amount's effect has arrived, in each draw in which it has any."""
-        return self.spending.shapes.periods_until(share)[self.shapes[self.total_returns > 0]]
+        return self.spending.shapes.periods_until(share)[self.shapes[self.brought > 0]]
 
     def effects(self, stocks: Floats, series: Ints) -> tuple[Floats, Floats]:
         """On some rows: the expected one, and how far the thinned draws' lie from their average."""
-        values, spending = responses(stocks), self.spending
+        values, panel = self.spending.shapes.responses(stocks), self.spending.panel
         heights = np.bincount(self.shapes, self._heights, len(values)) / len(self.shapes)
         drawn = self._heights[THINNED, None] * values[self.shapes[THINNED]]
-        drawn -= self.total_returns[THINNED, None] * spending.total / spending.panel.row_sizes.sum()
-        sizes = spending.panel.sizes[series]
-        return heights.astype(np.float32) @ values * sizes, drawn * sizes
+        drawn -= self.brought[THINNED, None] / panel.weights.sum()
+        return heights.astype(np.float32) @ values * panel.sizes[series], drawn * panel.sizes[
+            series
+        ]
 
     @cached_property
-    def by_row(self) -> Floats:
-        """What it is expected to have brought to each fitted row."""
-        brought = self.effects(self.spending.stocks, self.spending.panel.series)[0]
-        return brought * float(self.curve_now.mean() / (brought.sum() or 1.0))
+    def if_open(self) -> Floats:
+        """What it is expected to have brought to each fitted row, were none closed."""
+        panel = self.spending.panel
+        each = self.effects(self.spending.stocks, panel.series)[0]
+        return each * float(self.brought.mean() / (each[panel.is_open].sum() or 1.0))
 
     @property
-    def curve_now(self) -> Floats:
-        return self.total_returns * self.spending.total
+    def by_row(self) -> Floats:
+        return self.if_open * self.spending.panel.is_open
 
 
 class Mix(NamedTuple):
@@ -135,37 +151,41 @@ class Mix(NamedTuple):
     control_covariance: Floats  # about those
 
 
-def fit_mix(y: Floats, spendings: Sequence[Spending], controls: Floats, counted: Bools) -> Mix:
+def fit_mix(spendings: Sequence[Spending], controls: Floats, counted: Bools) -> Mix:
     """To the rows that are `counted`. `controls` are [control, row]."""
     panel, totals = spendings[0].panel, np.array([each.total for each in spendings])
-    unit = panel.row_sizes.sum() / totals.sum()
+    unit, scales = panel.weights.sum() / totals.sum(), panel.row_sizes * panel.growth
     # In orders of their own, so that the draws do not depend on those of the sheet.
-    rows = np.lexsort((panel.places, panel.row_sizes))
-    rows = rows[counted[rows]]
-    order, bases, loadings = np.argsort(-totals, kind="stable"), [], []
+    order, rows = np.argsort(-totals, kind="stable"), np.lexsort((panel.places, panel.row_sizes))
+    rows, bases, loadings = rows[counted[rows]], [], []
     for done, spending in enumerate(spendings[at] for at in order.tolist()):
         progress.report("Trying carry-over and saturation", done / len(order))
-        basis, multiples = reduced(responses(spending.stocks[:, rows]))
+        responses = spending.shapes.responses(spending.stocks[:, rows])
+        basis, multiples = reduced(responses / panel.growth[rows].astype(np.float32))
         bases.append(basis)
-        loadings.append(multiples * (unit * spending.total / spending.responses[0]))
-    scaled = controls / panel.row_sizes
-    spreads = np.maximum(np.abs(scaled).max(axis=1), 1e-300)
-    columns = (scaled / spreads[:, None])[:, rows], *bases, (y / panel.row_sizes)[rows]
-    places = panel.series[rows], panel.first + panel.places[rows]
-    found = evidence(np.vstack(columns), *places, panel.seasons)
-    draws, back = sample(found, loadings, spendings[0].shapes.chances), np.argsort(order)
+        loadings.append(multiples * (unit * spending.worked / spending.totals[0]))
+    spreads = np.maximum(np.abs(controls / scales).max(axis=1), 1e-300)
+    columns = (controls / scales / spreads[:, None])[:, rows], *bases, (panel.y / scales)[rows]
+    series = np.unique(panel.series[rows], return_inverse=True)[1]
+    found = evidence(np.vstack(columns), series, panel.first + panel.places[rows], panel.seasons)
+    draws = sample(found, loadings, spendings[0].shapes.chances).reordered(np.argsort(order))
 
-    is_possible = draws.returns @ totals[order] <= _MOST_BROUGHT * totals.sum()
-    if y.min() >= 0 and is_possible.mean() > 0.2:
-        draws = draws.take(is_possible)
-
-    # The prior's long tails make it about twice as wide as its scale.
-    overlaps, prior = draws.overlaps[np.ix_(back, back)], (2 * max(draws.scale, USUAL_SCALE)) ** -2
-    information = overlaps * np.sqrt(np.outer(*[draws.precisions[back]] * 2))
-    prior_shares = np.linalg.inv(information + prior * np.eye(len(back))).diagonal() * prior
-    channels = [
-        Channel(spending, draws.shapes[:, at], unit * draws.returns[:, at], bool(share > _MOSTLY))
-        for spending, at, share in zip(spendings, back, prior_shares, strict=True)
-    ]
+    worked = [each.worked[shapes] for each, shapes in zip(spendings, draws.shapes.T, strict=True)]
+    brought = unit * draws.returns.T * worked
+    kept = brought.sum(axis=0) <= MOST_BROUGHT * panel.weights.sum()
+    kept |= panel.y.min() < 0 or kept.mean() < 0.2
+    each_channel = spendings, draws.shapes[kept].T, brought[:, kept], _are_mostly_prior(draws)
     covariance = draws.control_covariance / np.outer(spreads, spreads)
-    return Mix(channels, overlaps, draws.controls / spreads, covariance)
+    return Mix(
+        [*map(Channel, *each_channel, strict=True)],
+        draws.overlaps,
+        draws.controls[kept] / spreads,
+        covariance,
+    )
+
+
+def _are_mostly_prior(draws: Draws) -> list[bool]:
+    """The prior's long tails make it about twice as wide as its scale."""
+    prior, roots = (2 * max(draws.scale, USUAL_SCALE)) ** -2, np.sqrt(draws.precisions)
+    precision = draws.overlaps * np.outer(roots, roots) + prior * np.eye(len(roots))
+    return [bool(variance * prior > _MOSTLY) for variance in np.linalg.inv(precision).diagonal()]

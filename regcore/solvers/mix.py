@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regcore import progress
-from regcore.arrays import Array, Bools, Floats, Ints
+from regcore.arrays import Array, Floats, Ints
 from regcore.solvers.baseline import Evidence
 
 _CHAINS = 32
@@ -37,8 +37,13 @@ class Draws(NamedTuple):
     overlaps: Floats  # [channel, channel]: their correlation, once the baseline is allowed for
     scale: float  # that the channels have in common
 
-    def take(self, kept: Bools) -> Draws:
-        return Draws(self.returns[kept], self.shapes[kept], self.controls[kept], *self[3:])
+    def reordered(self, channels: Ints) -> Draws:
+        return self._replace(
+            returns=self.returns[:, channels],
+            shapes=self.shapes[:, channels],
+            precisions=self.precisions[channels],
+            overlaps=self.overlaps[np.ix_(channels, channels)],
+        )
 
 
 def reduced(columns: Array) -> tuple[Floats, Floats]:

@@ -195,11 +195,12 @@ def test_a_control_takes_its_own_effect():
     assert holds(fit.table("effects"), [0.4 * WEEKS.TV.mean(), 0.1 * WEEKS.Search.mean(), 30_000])
 
 
-@pytest.mark.parametrize("name", ["Total spend", "TV GRPs", "mdip_tv", "Profit"])
+@pytest.mark.parametrize("name", ["Total spend", "TV GRPs", "mdip_tv", "Profit", "Units"])
 def test_what_follows_from_the_spend_or_the_sales_is_no_control(fitted, name):
     noise = np.random.default_rng(0).lognormal(0, 0.05, 156)
     made = {
         "Total spend": (WEEKS.TV + WEEKS.Search) * noise,
+        "Units": WEEKS.Sales * noise / 20,
         "Profit": 0.4 * WEEKS.Sales - WEEKS.TV,
     }
     table = payback(WEEKS.assign(**{name: made.get(name, WEEKS.TV * noise / 90)}))
@@ -218,6 +219,91 @@ def test_a_week_that_is_not_over_does_not_pass_for_an_effect():
 def test_spend_carries_over_from_rows_that_are_not_fitted():
     rows = WEEKS.assign(Sales=WEEKS.Sales.mask(WEEKS.index % 3 == 0))
     assert payback(rows)["return"] == pytest.approx([4, 1], abs=0.6)
+
+
+def with_sales(rows, sales):
+    return rows.assign(Sales=np.random.default_rng(5).normal(sales, 4_000))
+
+
+def carried(amounts, kept=0.7):
+    return np.convolve(amounts, (1 - kept) * kept ** np.arange(30))[: len(amounts)]
+
+
+def regions(*sizes):
+    tables = (weeks(seed=seed).assign(Region=f"R{seed}") for seed in range(len(sizes)))
+    scaled = (
+        t.assign(**t[["TV", "Search", "Sales"]] * k) for t, k in zip(tables, sizes, strict=True)
+    )
+    return pd.concat(scaled, ignore_index=True)
+
+
+def test_zeros_before_a_store_opens_or_while_it_is_shut_do_not_count():
+    rows = regions(1, 2, 1, 3)
+    rows.loc[np.r_[:70, 200:208], ["TV", "Search", "Sales"]] = 0
+    fit = regcore.fit(rows, "Sales", OPTIONS)
+    assert fit.table("payback")["return"] == pytest.approx([4, 1], abs=0.4)
+    assert not fit.table("split")["TV"][200:208].any()
+    assert np.isfinite(fit.table("residuals")["fitted"]).all()
+
+
+def test_small_counts_keep_their_zeros():
+    sold = np.random.default_rng(0).poisson(0.3 + WEEKS.TV / 10_000)
+    assert holds(payback(WEEKS.assign(Sales=sold), f"{OPTIONS}; price=10000"), [1, 0])
+
+
+def test_regions_that_disagree_get_no_verdict():
+    rows = regions(50, 1, 1, 1)
+    rows.loc[:155, "Sales"] -= 3 * carried(rows.TV[:156])
+    tv = payback(rows).records()[0]
+    assert (tv["verdict"], "by=Region" in tv["note"]) == ("cannot tell", True)
+
+
+def test_spend_may_saturate_before_it_carries_over():
+    def sales(multiple):
+        return carried(1e5 * multiple * WEEKS.TV / (multiple * WEEKS.TV + 1e4), 0.6)
+
+    truth = (sales(1.01) - sales(1)).sum() / (0.01 * WEEKS.TV.sum())
+    assert holds(payback(with_sales(WEEKS, 3e5 + sales(1) + WEEKS.Search)), [truth, 1])
+
+
+def test_fast_growth_is_not_credited_to_the_spend():
+    growth = np.exp(0.9 * np.arange(156) / 52)
+    grown = WEEKS.assign(TV=WEEKS.TV * growth, Search=WEEKS.Search * growth)
+    sales = (
+        with_sales(WEEKS, np.full(156, 3e5)).Sales * growth + 4 * carried(grown.TV) + grown.Search
+    )
+    assert payback(grown.assign(Sales=sales))["return"] == pytest.approx([4, 1], abs=0.6)
+
+
+def test_one_mistyped_amount_does_not_decide():
+    fit = regcore.fit(WEEKS.assign(TV=WEEKS.TV.mask(WEEKS.index == 80, 3e5)), "Sales", OPTIONS)
+    assert holds(fit.table("payback"), [4, 1])
+    assert fit.findings[0].remedy.options == "exclude=82"
+
+
+@pytest.mark.parametrize("options", ["", "ahead=4"])
+def test_a_promotion_that_comes_with_the_spend_stays_a_control(options):
+    is_on = WEEKS.TV.gt(0) * 1
+    rows = with_sales(WEEKS.assign(Promo=is_on), 3e5 + 6e4 * is_on + WEEKS.TV + WEEKS.Search)
+    assert holds(payback(rows, f"{OPTIONS}; {options}"), [1, 1])
+
+
+def test_rows_of_one_week_are_added_up(fitted):
+    parts = (WEEKS.assign(**WEEKS[["TV", "Search", "Sales"]] * share) for share in (0.25, 0.75))
+    assert figures(payback(pd.concat(parts))) == pytest.approx(
+        figures(fitted.table("payback")), rel=1e-3
+    )
+
+
+def test_a_channel_that_has_only_just_begun_has_no_wild_return():
+    rows = WEEKS.assign(Radio=1e4 * (WEEKS.index == 155))
+    radio = payback(rows, "spend=TV, Search, Radio; margin=40%").records()[2]
+    assert (radio["return"] < 10, radio["verdict"]) == (True, "cannot tell")
+
+
+def test_spend_that_cancels_out_is_refused():
+    with pytest.raises(regcore.FitError, match='"TV" adds up to 0'):
+        payback(WEEKS.assign(TV=np.r_[1e4, -1e4, np.zeros(154)]))
 
 
 def test_regions_may_open_late_and_lack_rows():
@@ -295,7 +381,9 @@ def test_what_it_cannot_fit(model, options, message):
 
 
 @pytest.mark.parametrize("method", ["ols", "marketing"])
-@pytest.mark.parametrize("name", ["Units sold", "new_customers", "Orders", "Sales ($000)"])
+@pytest.mark.parametrize(
+    "name", ["Units sold", "new_customers", "Sales volume", "Sales ($000)", "Sales (bn)"]
+)
 def test_units_are_never_compared_with_money(method, name):
     rows, options = WEEKS.rename(columns={"Sales": name}), f"{OPTIONS}; method={method}"
     with pytest.raises(regcore.ModelError, match="price="):
@@ -304,12 +392,28 @@ def test_units_are_never_compared_with_money(method, name):
     assert figures(priced) == pytest.approx(12 * figures(plain))
 
 
-@pytest.mark.parametrize("name", ["Revenue", "Order value", "Net sales", "Orders ($)", "Turnover"])
+@pytest.mark.parametrize(
+    "name", ["Revenue", "Order value", "Net sales", "Orders ($)", "Ticket sales"]
+)
 def test_money_needs_no_price(name):
     assert (
         len(payback(WEEKS.rename(columns={"Sales": name}), f"{OPTIONS}; method=ols", f"[{name}]"))
         == 2
     )
+
+
+def test_whole_numbers_of_anything_are_units():
+    with pytest.raises(regcore.ModelError, match="counted in units"):
+        payback(WEEKS.assign(Enquiries=WEEKS.Sales.round()), model="Enquiries = TV + Search")
+
+
+def test_spend_in_thousands_is_never_mixed_with_spend_or_a_price_that_is_not():
+    rows = WEEKS.assign(**{"TV (£000)": WEEKS.TV / 1000, "Units": WEEKS.Sales / 20})
+    with pytest.raises(regcore.ModelError, match="different units"):
+        payback(rows, "spend=[TV (£000)], Search; margin=40%; price=1", "Sales = Search")
+    options, model = "spend=[TV (£000)]; margin=40%; price=", "Units = Search"
+    assert payback(rows, f"{options}20", model)["verdict"][0] == "cannot tell"
+    assert payback(rows, f"{options}0.02", model)["return"] == pytest.approx(4, abs=0.5)
 
 
 def test_spend_that_dwarfs_the_outcome_gets_no_verdict():

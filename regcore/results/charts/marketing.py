@@ -8,7 +8,7 @@ from regcore.data.dataset import Kind
 from regcore.results.charts.chart import PARTS, Axis, Band, Chart, Layer, Line, Points, Role
 from regcore.results.charts.residuals import column_axis
 from regcore.results.fields import level_text
-from regcore.results.marketing import BASELINE, channels_of
+from regcore.results.marketing import BASELINE, largest_first
 from regcore.solvers.channels import MULTIPLES
 from regcore.stats.effects import summarised
 from regcore.stats.model import Model
@@ -18,14 +18,9 @@ _MOST_CURVES = 8
 _MOST_POINTS = 400
 
 
-def _largest_first(model: Model) -> list[str]:
-    channels = channels_of(model)
-    return sorted(channels, key=lambda name: -channels[name].spending.total)
-
-
 def split_chart(model: Model) -> Chart:
     """Series are added up. Of very many periods, those of a week or more are averaged."""
-    design, timeline, channels = model.design, model.design.fitted_timeline, channels_of(model)
+    design, timeline = model.design, model.design.fitted_timeline
     assert timeline
     times, axis = timeline.periods, Axis("Period")
     if len(timeline.time) == 1 and timeline.time[0].kind is not Kind.TEXT:
@@ -35,9 +30,8 @@ def split_chart(model: Model) -> Chart:
     places, lengths = places // step, np.bincount(np.arange(len(periods)) // step)
     x = np.bincount(places, times) / np.bincount(places)
 
-    names = _largest_first(model)
-    parts = {name: channels[name].by_row for name in names}
-    if len(names) > len(PARTS):
+    parts = {name: channel.by_row for name, channel in largest_first(model)}
+    if len(names := list(parts)) > len(PARTS):
         others = [parts.pop(name) for name in names[len(PARTS) - 1 :]]
         parts[f"{len(others)} others"] = np.sum(others, axis=0)
     top, layers = np.bincount(places, design.y) / lengths, list[Layer]()
@@ -53,10 +47,9 @@ def split_chart(model: Model) -> Chart:
 
 
 def response_charts(model: Model) -> Iterator[Chart]:
-    design, channels = model.design, channels_of(model)
+    design = model.design
     periods, per = len(np.unique(design.timing.periods)), f"a {design.timing.unit}, on average"
-    for name in _largest_first(model)[:_MOST_CURVES]:
-        channel = channels[name]
+    for name, channel in largest_first(model)[:_MOST_CURVES]:
         x, now = MULTIPLES * channel.spending.total / periods, np.isclose(MULTIPLES, 1)
         centre, low, high = np.transpose([summarised(model, y) for y in channel.curves.T]) / periods
         layers = (
