@@ -426,4 +426,4 @@ def test_the_charts(fitted):
     charts = answer_charts(fitted.model)
     assert list(charts) == ["payback", "split", "Response to TV", "Response to Search"]
     assert charts["split"].layers[0].high == pytest.approx(WEEKS.Sales.to_numpy())
-    assert charts["Response to TV"].layers[-1].x == pytest.approx([WEEKS.TV.mean()])
+    assert charts["Response to TV"].layers[-1].positions == pytest.approx([WEEKS.TV.mean()])

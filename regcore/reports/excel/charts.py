@@ -176,6 +176,8 @@ class _Drawing:
                 ]
             case Line():
                 return [self._line(layer.x, layer.y, _stroke(layer.role), layer.label)]
+            case Band() if layer.role in PART_COLOURS:  # its lower edge is the next part's top
+                return [self._line(layer.x, layer.high, _stroke(layer.role), layer.label)]
             case Band():
                 edge = GraphicalProperties(ln=_pen(_COLOURS[layer.role], 0.75))
                 return [

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from regcore.data.dataset import Kind
-from regcore.results.charts.chart import PARTS, Axis, Band, Chart, Layer, Line, Points, Role
+from regcore.results.charts.chart import PARTS, Axis, Band, Chart, Intervals, Layer, Line, Role
 from regcore.results.charts.residuals import column_axis
 from regcore.results.fields import level_text
 from regcore.results.marketing import BASELINE, largest_first
@@ -49,13 +49,14 @@ def split_chart(model: Model) -> Chart:
 def response_charts(model: Model) -> Iterator[Chart]:
     design = model.design
     periods, per = len(np.unique(design.timing.periods)), f"a {design.timing.unit}, on average"
+    no_whisker = np.full((2, 1), np.nan)
     for name, channel in largest_first(model)[:_MOST_CURVES]:
         x, now = MULTIPLES * channel.spending.total / periods, np.isclose(MULTIPLES, 1)
         centre, low, high = np.transpose([summarised(model, y) for y in channel.curves.T]) / periods
         layers = (
             Band(x, low, high, label=f"{level_text(design.options)} range", role=Role.MODEL),
             Line(x, centre, label="Expected", role=Role.MODEL),
-            Points(x[now], centre[now], label="Spend today", role=Role.ALERT, flagged=now[now]),
+            Intervals(x[now], centre[now], *no_whisker, label="Spend today", role=Role.ALERT),
         )
         reading = "The steeper the curve, the more the next unit brings. Later periods count."
         reading += " This one is mostly the prior." if channel.is_mostly_prior else ""
