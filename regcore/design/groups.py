@@ -11,7 +11,7 @@ from regcore.data.dataset import Column, Kind
 from regcore.design.build import narrowed
 from regcore.design.cases import Cases
 from regcore.design.design import Design
-from regcore.design.timeline import group_codes, joined_labels
+from regcore.design.timeline import group_codes, joined_labels, matches
 from regcore.errors import FitError
 from regcore.terms.expression import Input
 from regcore.wording import count
@@ -90,13 +90,9 @@ class Groups:
     def of_cases(self, cases: Cases) -> Ints:
         """The group that forecasts each case, or -1 if the data has none like it."""
         latest = self.latest
-        both = [
-            cases.columns[c.name].derived("", np.r_[c.values[latest], cases.columns[c.name].values])
-            for c in self.by
-        ]
-        known, wanted = np.split(group_codes(both, len(latest) + len(cases)), [len(latest)])
-        at = np.minimum(np.searchsorted(known, wanted), len(known) - 1)
-        return np.where(known[at] == wanted, latest[at], -1)
+        known, wanted = [c.take(latest) for c in self.by], [cases.columns[c.name] for c in self.by]
+        at = matches(known, wanted, len(cases))
+        return np.where(at < 0, -1, latest[at])
 
 
 def groups_of(design: Design) -> Groups:

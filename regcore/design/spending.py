@@ -12,10 +12,11 @@ from regcore.design.design import Design
 from regcore.design.drifting import PERIODS
 from regcore.design.options import ROW_ORDER
 from regcore.design.spec import ModelSpec
-from regcore.design.timeline import Timeline, group_codes
+from regcore.design.timeline import Timeline, matches
 from regcore.errors import ModelError
 from regcore.findings import Finding, Severity
 from regcore.methods.fit import Ledger
+from regcore.solvers.carry_over import LONGEST_LAG
 from regcore.terms.factors import Factor, Term
 from regcore.wording import listing
 
@@ -45,7 +46,6 @@ def with_channels(
 
 
 def _require_plain(spec: ModelSpec, dataset: Dataset) -> None:
-    assert spec.outcome
     names = spec.options.spend
     if not names:
         raise ModelError(
@@ -73,10 +73,8 @@ def require_timeline(design: Design, *, is_stated: bool) -> None:
         raise ModelError(
             f"No column tells the time; if the rows are in order, give time={ROW_ORDER}."
         )
-    periods, needed = (
-        len(np.unique(design.timing.periods)),
-        max(_ENOUGH_PERIODS, len(design.labels) + 6),
-    )
+    periods = len(np.unique(design.timing.periods))
+    needed = max(_ENOUGH_PERIODS, len(design.labels) + 6)
     if periods < needed:
         raise ModelError(f"That needs {needed} periods, and there are {periods}.")
 
@@ -84,15 +82,8 @@ def require_timeline(design: Design, *, is_stated: bool) -> None:
 def series_of(design: Design, other: Timeline) -> Ints:
     """For each of its rows, the number of its series among the fitted ones; or -1."""
     assert design.timeline
-    fitted, count = design.timeline.take(design.positions), len(design.y)
-    both = [
-        theirs.derived("", np.r_[ours.values, theirs.values])
-        for ours, theirs in zip(fitted.series, other.series, strict=True)
-    ]
-    ours, theirs = np.split(group_codes(both, count + len(other.periods)), [count])
-    known = np.unique(ours)
-    at = np.minimum(np.searchsorted(known, theirs), len(known) - 1)
-    return np.where(known[at] == theirs, at, -1)
+    fitted = [column.take(design.positions) for column in design.timeline.series]
+    return matches(fitted, other.series, len(other.periods))
 
 
 def ledger_of(design: Design) -> Ledger:
@@ -101,7 +92,7 @@ def ledger_of(design: Design) -> Ledger:
     assert line
     assert design.timeline
     own, series = series_of(design, design.timeline.take(design.positions)), series_of(design, line)
-    is_near: Bools = (series >= 0) & (line.periods > periods.min() - 150)
+    is_near: Bools = (series >= 0) & (line.periods > periods.min() - LONGEST_LAG)
     is_near &= line.periods <= periods.max() + limits.AHEAD
     first = int(line.periods[is_near].min())
     places = line.periods[is_near].astype(np.intp) - first

@@ -25,6 +25,16 @@ def group_codes(columns: Sequence[Column], rows: int) -> Floats:
     return codes
 
 
+def matches(known: Sequence[Column], wanted: Sequence[Column], rows: int) -> Ints:
+    """For each wanted row, its place among the known rows' distinct combinations; or -1."""
+    count = len(known[0].values) if known else 1
+    both = [w.derived("", np.r_[k.values, w.values]) for k, w in zip(known, wanted, strict=True)]
+    ours, theirs = np.split(group_codes(both, count + rows), [count])
+    ours = np.unique(ours)
+    at = np.minimum(np.searchsorted(ours, theirs), len(ours) - 1)
+    return np.where(ours[at] == theirs, at, -1)
+
+
 def joined_labels(columns: Sequence[Column], rows: Ints | slice, count: int) -> Array:
     """Such as `2025, 3` for a year and a month."""
     if not columns:

@@ -6,9 +6,13 @@ from math import nan
 
 import numpy as np
 
-from regcore.arrays import Floats
+from regcore.arrays import Floats, Ints
 from regcore.families.gaussian import GAUSSIAN
 from regcore.methods.fit import Fit, Influence, Timing
+from regcore.solvers.factorisation import Factorisation
+from regcore.solvers.matrix import Matrix
+
+OWN = 2  # the intercept and the count of periods, with which the matrix starts
 
 
 class Drifting(Fit, ABC):
@@ -23,6 +27,16 @@ class Drifting(Fit, ABC):
     def timing(self) -> Timing:
         assert self.problem.timing
         return self.problem.timing
+
+    def factorise(self) -> Factorisation:
+        factorisation = super().factorise()
+        self._centring = factorisation.centring.first(len(self.matrix.columns))
+        return factorisation
+
+    def _centred_columns(self, matrix: Matrix, chosen: Ints) -> Floats:
+        """And scaled, as [column, row]. They are chosen by their coefficients."""
+        blocks = [block[chosen] for _, block in self._centring.blocks(matrix)]
+        return np.hstack([np.empty((len(chosen), 0)), *blocks])
 
     @cached_property
     def residuals(self) -> Floats:

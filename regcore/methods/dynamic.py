@@ -9,7 +9,7 @@ import numpy as np
 from regcore import limits
 from regcore.arrays import Floats, Ints
 from regcore.errors import FitError
-from regcore.methods.drifting import Drifting
+from regcore.methods.drifting import OWN, Drifting
 from regcore.methods.fit import OwnTerms, Remarks
 from regcore.solvers.basis import Basis
 from regcore.solvers.drift import Series, fit_drift, last_shortfall, without_spikes
@@ -21,7 +21,6 @@ from regcore.solvers.solution import Solution
 from regcore.wording import count, listing
 
 FEWEST_PERIODS = 3  # and one more for each driver
-_OWN = 2  # the intercept and the count of periods, with which the matrix starts
 
 
 class Dynamic(Drifting):
@@ -36,8 +35,7 @@ class Dynamic(Drifting):
 
     def solve(self, factorisation: Factorisation) -> Solution:
         kept = factorisation.independent.kept
-        self._centring = factorisation.centring.first(len(self.matrix.columns))
-        self._rows = kept[kept >= _OWN]
+        self._rows = kept[kept >= OWN]
         series = self._series()
         self._as_given = fit_drift(series)
         self._shortfall = last_shortfall(self._as_given) if self.timing.unfinished is None else 0.0
@@ -52,9 +50,9 @@ class Dynamic(Drifting):
         effects, covariance = self._as_given.driver_effects()
         growth = np.array(self._parts[:2])[:, 1] / self._centring.scale[0]
         root = np.diag([1.0, max(growth[1], 1e-300), *np.zeros(len(effects))])
-        root[_OWN:, _OWN:] = np.linalg.cholesky(covariance)
+        root[OWN:, OWN:] = np.linalg.cholesky(covariance)
         transform = np.zeros((1 + len(self.matrix.columns), len(root)))
-        transform[[*range(_OWN), *self._rows]] = root
+        transform[[*range(OWN), *self._rows]] = root
         basis, level = Basis(self._centring, transform), float(self.y.mean())
         position = np.linalg.solve(root, [0.0, growth[0], *effects]).astype(np.float64)
         coefficients = basis.coefficients_at(position, level)
@@ -78,8 +76,7 @@ class Dynamic(Drifting):
 
     def drivers_of(self, matrix: Matrix) -> Floats:
         """As the series has them: [row, driver]."""
-        blocks = [block[self._rows] for _, block in self._centring.blocks(matrix)]
-        return np.hstack([np.empty((len(self._rows), 0)), *blocks]).T
+        return self._centred_columns(matrix, self._rows).T
 
     def outlook(self, periods: Ints, matrix: Matrix) -> Outlook:
         return Outlook(self.candidates, periods, self.drivers_of(matrix))
@@ -120,7 +117,7 @@ class Dynamic(Drifting):
     @property
     def own_terms(self) -> OwnTerms:
         timing, (estimates, errors, level) = self.timing, self._parts
-        later = self.candidates.series.last + 1 + np.arange(len(estimates) - _OWN)
+        later = self.candidates.series.last + 1 + np.arange(len(estimates) - OWN)
         names = [f"Season: {name}" for name in np.take(timing.names(), timing.seasons.slots(later))]
         return OwnTerms(
             ["Level now", f"Growth per {timing.unit}", *names], estimates, errors, level

@@ -8,7 +8,7 @@ import numpy as np
 from regcore import limits, progress
 from regcore.arrays import Bools, Floats, Ints
 from regcore.errors import FitError
-from regcore.methods.drifting import Drifting
+from regcore.methods.drifting import OWN, Drifting
 from regcore.methods.fit import Ledger, Remarks
 from regcore.solvers.basis import Basis
 from regcore.solvers.channels import THINNED, Channel, Spending, fit_mix
@@ -20,10 +20,11 @@ from regcore.solvers.solution import Solution
 from regcore.wording import count, listing
 
 _FEWEST_PERIODS, _FEWEST_TO_FORECAST = 12, 3
-_OWN = 2  # the intercept and the count of periods, which the channels and then the controls follow
 
 
 class Marketing(Drifting):
+    """In the matrix, the channels come before the controls."""
+
     key, name, label = "marketing", "marketing mix", "Spending with carry-over (marketing)"
     options = ("spend", "margin", "price", "budget")
     remarks = Remarks(
@@ -35,8 +36,7 @@ class Marketing(Drifting):
 
     def solve(self, factorisation: Factorisation) -> Solution:
         kept, spendings = factorisation.independent.kept, self._spendings()
-        self._centring = factorisation.centring.first(len(self.matrix.columns))
-        self._control_rows = np.r_[1, kept[kept >= _OWN + len(self.settings.spend)]]
+        self._control_rows = np.r_[1, kept[kept >= OWN + len(self.settings.spend)]]
         self._controls = self._controls_of(self.matrix, self.panel.series)
         self.baseline = cache(self._baseline)
 
@@ -88,10 +88,6 @@ class Marketing(Drifting):
         brought = np.sum([each.if_open for each in self.mix.channels], axis=0)
         self.rest: Floats = self.y - brought - self.mix.controls.mean(axis=0)[1:] @ others
 
-    def _columns(self, matrix: Matrix) -> Floats:
-        """The trend's and the controls', centred and scaled, as [control, row]."""
-        return np.hstack([block[self._control_rows] for _, block in self._centring.blocks(matrix)])
-
     @cached_property
     def _reach(self) -> tuple[Floats, Floats]:
         """Each control's mean in each series, and how much it moves that series.
@@ -99,7 +95,8 @@ class Marketing(Drifting):
         A price moves a large series more. What is itself larger there, such as visits, does not.
         """
         series, sizes = self.panel.series, self.panel.sizes / self.panel.row_sizes.mean()
-        sums = np.array([np.bincount(series, each) for each in self._columns(self.matrix)])
+        columns = self._centred_columns(self.matrix, self._control_rows)
+        sums = np.array([np.bincount(series, each) for each in columns])
         means, centres = sums / np.bincount(series), self._centring.centre * self._centring.scale
         logs = np.log(np.abs(means + centres[self._control_rows - 1, None]) + 1e-12)
         grows_with_size = np.var(logs - np.log(sizes), axis=1) < 0.5 * np.var(logs, axis=1)
@@ -108,7 +105,8 @@ class Marketing(Drifting):
 
     def _controls_of(self, matrix: Matrix, series: Ints) -> Floats:
         means, reach = self._reach
-        return (self._columns(matrix) - means[:, series]) * reach[:, series]
+        columns = self._centred_columns(matrix, self._control_rows)
+        return (columns - means[:, series]) * reach[:, series]
 
     def _solution(self, factorisation: Factorisation) -> Solution:
         """The normal distribution nearest the draws. Its trend is a line through the baseline."""
@@ -130,13 +128,19 @@ class Marketing(Drifting):
         return Solution(factorisation, basis, position, level, coefficients, sigma=1.0)
 
     @property
+    def brought(self) -> Floats:
+        """Draws of what all the channels did."""
+        brought: Floats = np.sum([each.brought for each in self.mix.channels], axis=0)
+        return brought
+
+    @property
     def explained(self) -> Factorisation:
         return factorise(self.matrix, self.y - self.rest, None, intercept=True)
 
     @property
     def drawn_coefficients(self) -> dict[int, Floats]:
         names = self.settings.spend
-        return {_OWN + names.index(n): each.total_returns for n, each in self.channels.items()}
+        return {OWN + names.index(n): each.total_returns for n, each in self.channels.items()}
 
     @property
     def findings(self) -> dict[str, str]:

@@ -15,6 +15,7 @@ from regcore.stats import checks
 from regcore.stats.collinearity import collinear_groups
 from regcore.stats.effects import combination
 from regcore.stats.inference import term_test
+from regcore.stats.marketing_prediction import marketing_of
 from regcore.stats.model import Model
 from regcore.stats.runs import errors_drift, recurs_each_year
 from regcore.stats.unusual_rows import far_drivers, outliers, swaying_rows
@@ -114,6 +115,19 @@ def _far_drivers(model: Model) -> Iterator[Finding]:
         )
         cells = design.dataset.cells(column, design.positions[positions])
         yield Finding("extreme_values", Severity.WARNING, message, cells, _leaving_out(rows))
+
+
+def far_spend(model: Model) -> Iterator[Finding]:
+    design = model.design
+    for name, channel in marketing_of(model).channels.items():
+        if len(far := np.flatnonzero(channel.spending.is_far)):
+            rows = design.row_numbers[far]
+            message = (
+                f'"{name}" is far above all its other values in {row_listing(rows.tolist())}, so '
+                "the returns do not go by what followed. Check for a typing mistake."
+            )
+            cells = design.dataset.cells(design.columns[name], design.positions[far])
+            yield Finding("extreme_values", Severity.WARNING, message, cells, _leaving_out(rows))
 
 
 def _rows(model: Model) -> Iterator[Finding]:

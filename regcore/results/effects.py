@@ -66,9 +66,8 @@ def ranked_drivers(model: Model) -> list[Variable]:
         for driver in (own := design.encoding.drivers_of(term)):
             importance[driver] += share / len(own)
     # A fit's own growth comes first, and then any channels, which have tables of their own.
-    drivers = list(importance)[
-        model.fit.drifts + model.fit.carries_over * len(design.options.spend) :
-    ]
+    channels = len(design.options.spend) if model.fit.carries_over else 0
+    drivers = list(importance)[model.fit.drifts + channels :]
     return sorted(drivers, key=lambda driver: -importance[driver])
 
 

@@ -39,11 +39,7 @@ def explanation_table(model: Model) -> Table:
         *filter(None, [why_no_tests(model)] if model.fit.has_covariance else []),
         *about_the_forecast(model),
         *about_own_terms(model),
-        *(
-            _marketing(model)
-            if model.fit.carries_over
-            else (*_what_matters(model), *_payback(model))
-        ),
+        *_answer(model),
         *doubts(model),
         *_how_good(model),
     ]
@@ -52,10 +48,10 @@ def explanation_table(model: Model) -> Table:
     return Table.of("explanation", "Explanation", _FIELDS, {"sentence": sentences})
 
 
-def _marketing(model: Model) -> Iterator[str]:
-    yield from _payback(model)
-    yield from about_the_channels(model)
-    yield from _what_matters(model)
+def _answer(model: Model) -> list[str]:
+    if model.fit.carries_over:
+        return [*_payback(model), *about_the_channels(model), *_what_matters(model)]
+    return [*_what_matters(model), *_payback(model)]
 
 
 def _how_good(model: Model) -> Iterator[str]:

@@ -10,9 +10,8 @@ from regcore.design.build import advice_on_blanks
 from regcore.design.design import Design
 from regcore.design.own_cases import waiting_cases
 from regcore.findings import Finding, Remedy, Severity
-from regcore.results.advice import advice
+from regcore.results.advice import advice, far_spend
 from regcore.results.family_advice import family_advice
-from regcore.results.marketing import far_spend
 from regcore.results.reasons import why_no_estimate, why_no_tests
 from regcore.results.suspicions import suspicions
 from regcore.results.table import Field, Shows, Table

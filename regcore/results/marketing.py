@@ -9,21 +9,19 @@ from regcore.arrays import Floats
 from regcore.design.design import Design
 from regcore.design.timeline import joined_labels
 from regcore.errors import ModelError
-from regcore.findings import Finding, Remedy, Severity
 from regcore.results.fields import ROW, interval_fields, level_text
 from regcore.results.money import doubt_about_units, why_price_is_needed, why_spend_does_not_add_up
-from regcore.results.payback import CHASING, payback_table, periods_lasted, why_no_payback
+from regcore.results.payback import CHANNEL, CHASING, own_reasons, periods_lasted, why_no_payback
 from regcore.results.table import Field, Shows, Table, unused_key
 from regcore.solvers.allocation import LEAST, MOST, allocate, at
 from regcore.solvers.channels import MULTIPLES, Channel
 from regcore.stats.effects import summarised
 from regcore.stats.marketing_prediction import marketing_of
 from regcore.stats.model import Model
-from regcore.wording import about, count, listing, percent, row_listing
+from regcore.wording import about, count, listing, percent
 
 BASELINE, TOTAL = "Baseline", "Total"
 _MOST_TOLD = 6  # channels with a sentence each
-_CHANNEL = Field("term", "Spend", Shows.TEXT, "A column of money spent.")
 
 
 def why_no_channels(design: Design) -> str:
@@ -85,11 +83,11 @@ def _about_priors(model: Model) -> str:
 def contributions_table(model: Model) -> Table:
     design, channels = model.design, channels_of(model)
     rows = [(n, c.spending.total, *summarised(model, c.brought)) for n, c in channels.items()]
-    rest = design.y.sum() - np.sum([channel.brought for channel in channels.values()], axis=0)
+    rest = design.y.sum() - marketing_of(model).brought
     rows.append((unused_key(BASELINE, channels), nan, *summarised(model, rest)))
     name = design.response.name
     fields = (
-        _CHANNEL,
+        CHANNEL,
         Field("spend", "Spent", Shows.ESTIMATE, "In all the fitted rows."),
         Field("contribution", "Brought", Shows.ESTIMATE, f"The {name} that it brought in them."),
         *interval_fields(design.options, "the contribution"),
@@ -135,7 +133,7 @@ def response_table(model: Model) -> Table:
         for multiple, draws in zip(MULTIPLES[::2], channel.curves.T[::2], strict=True)
     ]
     fields = (
-        _CHANNEL,
+        CHANNEL,
         Field("spend", "Spent", Shows.ESTIMATE, "From nothing to double, in every period alike."),
         Field("outcome", "Would bring", Shows.ESTIMATE, f"In {design.response.name}."),
         *interval_fields(design.options, "what it would bring"),
@@ -169,7 +167,7 @@ def budget_table(model: Model) -> Table:
     figures.append((unused_key(TOTAL, channels), spends.sum(), _budget(design), gains.sum(axis=0)))
     rows = [(*each[:3], *summarised(model, each[3])) for each in figures]
     fields = (
-        _CHANNEL,
+        CHANNEL,
         Field("current", "Spent", Shows.ESTIMATE, "In all the fitted rows."),
         Field("proposed", "Proposed", Shows.ESTIMATE, "For as many periods, timed alike."),
         Field("gain", "Gain", Shows.ESTIMATE, f"The extra {design.response.name} to expect."),
@@ -185,8 +183,7 @@ def budget_table(model: Model) -> Table:
 
 def share_brought(model: Model) -> Floats:
     """Draws of the share of the outcome that all the spending brought."""
-    brought = np.sum([channel.brought for channel in channels_of(model).values()], axis=0)
-    shares: Floats = brought / (np.abs(model.design.y).sum() or 1.0)
+    shares: Floats = marketing_of(model).brought / (np.abs(model.design.y).sum() or 1.0)
     return shares
 
 
@@ -209,10 +206,8 @@ def _about_returns(model: Model) -> Iterator[str]:
         figures = summarised(model, draws * (design.options.price or 1))
         return "{} ({} to {})".format(*(about(round(each, 4), 2) for each in figures))
 
-    design, reasons = model.design, dict[str, str]()
-    if not why_no_payback(design):
-        table = model.once(payback_table)
-        reasons = {row["term"]: row["note"].removesuffix(table.remark) for row in table.records()}
+    design = model.design
+    reasons = {} if why_no_payback(design) else own_reasons(model)
     what = f" {design.response.name}" if why_price_is_needed(design) else ""
     known = [(name, each) for name, each in largest_first(model) if not each.is_mostly_prior]
     for name, channel in known[:_MOST_TOLD]:
@@ -223,20 +218,6 @@ def _about_returns(model: Model) -> Iterator[str]:
             f"{within if lasts else ''}, and 1 more would bring {ranged(channel.returns)}. "
             f"{reasons.get(name, '')}"
         ).strip()
-
-
-def far_spend(model: Model) -> Iterator[Finding]:
-    design = model.design
-    for name, channel in channels_of(model).items():
-        if len(far := np.flatnonzero(channel.spending.is_far)):
-            rows = design.row_numbers[far].tolist()
-            message = (
-                f'"{name}" is far above all its other values in {row_listing(rows)}, so the '
-                "returns do not go by what followed. Check for a typing mistake."
-            )
-            cells = design.dataset.cells(design.columns[name], design.positions[far])
-            remedy = Remedy(f"Leave out {row_listing(rows)}", options=f"exclude={str(rows)[1:-1]}")
-            yield Finding("extreme_values", Severity.WARNING, message, cells, remedy)
 
 
 def _about_the_budget(model: Model) -> str:

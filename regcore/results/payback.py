@@ -30,6 +30,7 @@ CHASING = (
     "If more was spent when demand was rising for reasons that are not in the data, the returns "
     "are too high; only an experiment can show that."
 )
+CHANNEL = Field("term", "Spend", Shows.TEXT, "A column of money spent.")
 _ARRIVED = 0.9  # of an effect, by the time that it is said to have lasted
 _TOGETHER, _DISAGREES = 0.85, 0.25
 _INCLUDES = "Its range includes break-even."
@@ -77,12 +78,11 @@ def why_no_payback(design: Design) -> str:
 def payback_table(model: Model) -> Table:
     design, options = model.design, model.design.options
     price, break_even = options.price or 1.0, 1 / (options.margin or 1.0)
-    find, remarks = _carried, [CHASING]
-    if not model.fit.carries_over:
-        find, remarks = (
-            _direct,
-            [model.fit.remarks.no_verdict, about_the_period(model), *doubts(model)],
-        )
+    if model.fit.carries_over:
+        find, more, remarks = _carried, "1% more in every period", [CHASING]
+    else:
+        find, more = _direct, "the next unit spent in an average row"
+        remarks = [model.fit.remarks.no_verdict, about_the_period(model), *doubts(model)]
     remark = " ".join(filter(None, remarks))
     rows = []
     for name in options.spend:
@@ -95,11 +95,6 @@ def payback_table(model: Model) -> Table:
         on_more, on_all = (price * np.array(each) for each in found[:2])
         note = f"{reason} {remark}".strip()
         rows.append((name, *on_more, break_even, verdict, note, *on_all, found.lasts))
-    more = (
-        "1% more in every period"
-        if model.fit.carries_over
-        else "the next unit spent in an average row"
-    )
     basis = f"At a margin of {about(100 / break_even, 6)}%, for {more}. {about_units(design)}"
     return Table.of_rows("payback", "Payback", _fields(design), rows, [basis, *remarks], remark)
 
@@ -109,7 +104,7 @@ def _fields(design: Design) -> tuple[Field, ...]:
     unit = design.timing.unit if design.spec.method.carries_over else "period"
     level = level_text(design.options)
     return (
-        Field("term", "Spend", Shows.TEXT, "A column of money spent."),
+        CHANNEL,
         Field("return", "Return", Shows.ESTIMATE, f"The extra {money} for one more unit spent."),
         *interval_fields(design.options, "the return"),
         Field("break_even", "Break-even", Shows.ESTIMATE, "The return that pays: 1 / margin."),
@@ -172,10 +167,7 @@ def periods_lasted(model: Model, channel: Channel) -> float:
 
 def _about_the_fit(model: Model, channel: Channel) -> str:
     fit, series = marketing_of(model), model.design.options.series
-    if (
-        fit.y.min() >= 0
-        and sum(c.brought.mean() for c in fit.mix.channels) > MOST_BROUGHT * fit.y.sum()
-    ):
+    if fit.y.min() >= 0 and fit.brought.mean() > MOST_BROUGHT * fit.y.sum():
         return "The spending seems to bring more than all there is, so some driver must be missing."
     if abs(fit.panel.disagreement(fit.rest, channel.if_open)) > _DISAGREES:
         by = ", ".join(map(quote, series))
@@ -222,11 +214,16 @@ def _direct(model: Model, name: str, break_even: float) -> Return:
     return found._replace(doubt=doubt, why_wide=_INCLUDES)
 
 
+def own_reasons(model: Model) -> dict[str, str]:
+    """For each column of spend, why it has no verdict; or nothing."""
+    table = model.once(payback_table)
+    return {row["term"]: row["note"].removesuffix(table.remark).strip() for row in table.records()}
+
+
 def withheld(model: Model) -> list[str]:
     """The distinct reasons for verdicts that the intervals alone would not leave open."""
-    table = model.once(payback_table)
-    reasons = (note.removesuffix(table.remark).strip() for note in table["note"])
-    return list(dict.fromkeys(each for each in reasons if each not in ("", _INCLUDES)))
+    reasons = dict.fromkeys(own_reasons(model).values())
+    return [each for each in reasons if each not in ("", _INCLUDES)]
 
 
 def about_the_period(model: Model) -> str:

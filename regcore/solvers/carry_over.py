@@ -11,6 +11,7 @@ _KEPT = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.78, 0.85)  # of an effect, from
 _KEPT_DAILY = (0, 0.2, 0.4, 0.6, 0.75, 0.85, 0.91, 0.95, 0.97)
 # A later peak: its period, the share of it in the periods beside, and how sharply that falls off.
 _DELAYED = ((1, 0.6, 1), *((peak, share, 2) for peak in (1, 2, 3) for share in (0.35, 0.7)))
+LONGEST_LAG = 150  # periods, which only days need
 _LONG_DAYS = 60  # an average lag beyond this is less likely
 # Hill's curves: the multiple of the usual spend that brings half of all there is, and the power.
 _HALVES, _POWERS = np.reshape(np.meshgrid([0.35, 0.6, 1, 1.7, 3, 6], [0.8, 1.2, 1.8]), (2, -1))
@@ -91,7 +92,7 @@ def shapes_for(days: int) -> Shapes:
     """For periods so many days long."""
     is_daily = days < 4
     kept, step = (_KEPT_DAILY, 3) if is_daily else (_KEPT, 1)
-    lags = np.arange(150 if is_daily else 36)
+    lags = np.arange(LONGEST_LAG if is_daily else 36)
     fading = [rate**lags for rate in kept]
     delayed = [rate ** (np.abs(lags / step - peak) ** power) for peak, rate, power in _DELAYED]
     kernels = np.array([kernel / kernel.sum() for kernel in fading + delayed])
