@@ -65,8 +65,10 @@ def _resolve_options(dataset: Dataset, options: Options) -> Options:
         if names := getattr(options, key):
             if key == "time" and names[0].lower() == ROW_ORDER and not dataset.find(ROW_ORDER):
                 changes[key] = (ROW_ORDER,)
-            else:
-                changes[key] = spelled(names) if isinstance(names, str) else (*map(spelled, names),)
+            elif isinstance(names, str):
+                changes[key] = spelled(names)
+            else:  # in which two spellings may be one header
+                changes[key] = tuple(dict.fromkeys(map(spelled, names)))
     if options.se.cluster:
         changes["se"] = replace(options.se, cluster=spelled(options.se.cluster))
     if options.unpivot != dataset.origin.unpivot:

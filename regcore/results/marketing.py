@@ -51,8 +51,9 @@ def _budget(design: Design) -> float:
 
 
 def _why_out_of_reach(design: Design) -> str:
+    """With nothing spent, it is the fit that says so."""
     spent = _spent(design)
-    if LEAST <= round(_budget(design) / spent, 9) <= MOST:
+    if not spent or LEAST <= round(_budget(design) / spent, 9) <= MOST:
         return ""
     return (
         f"A budget is for as long as the data, {_span(design)}, in which {about(spent, 4)} was "

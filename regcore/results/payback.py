@@ -113,15 +113,11 @@ def _fields(design: Design) -> tuple[Field, ...]:
         Field(
             "total_return", "So far", Shows.ESTIMATE, f"The {money} that each unit spent brought."
         ),
-        Field(
-            "total_low", "So far, low", Shows.ESTIMATE, f"The lower end of its {level} interval."
-        ),
-        Field(
-            "total_high", "So far, high", Shows.ESTIMATE, f"The upper end of its {level} interval."
-        ),
+        Field("total_low", "From", Shows.ESTIMATE, f"The lower end of its {level} interval."),
+        Field("total_high", "To", Shows.ESTIMATE, f"The upper end of its {level} interval."),
         Field(
             "lasts",
-            f"Lasts ({unit}s)",
+            f"Lasts, {unit}s",
             Shows.COUNT,
             f"Until {percent(_ARRIVED)} of the effect is in.",
         ),

@@ -301,6 +301,17 @@ def test_a_channel_that_has_only_just_begun_has_no_wild_return():
     assert (radio["return"] < 10, radio["verdict"]) == (True, "cannot tell")
 
 
+def test_a_channel_that_is_named_twice_counts_once():
+    budget = regcore.fit(WEEKS, "Sales", "spend=TV, tv, Search").table("budget")
+    assert budget["proposed"][-1] == pytest.approx(WEEKS.TV.sum() + WEEKS.Search.sum())
+
+
+def test_groups_that_spent_nothing_have_no_budget():
+    rows = regions(1, 2).assign(TV=0.0, Search=0.0)
+    with pytest.raises(regcore.FitError, match="Nothing is spent"):
+        regcore.fit(rows, "Sales", f"{OPTIONS}; by=Region; method=marketing").table("budget")
+
+
 def test_spend_that_cancels_out_is_refused():
     with pytest.raises(regcore.FitError, match='"TV" adds up to 0'):
         payback(WEEKS.assign(TV=np.r_[1e4, -1e4, np.zeros(154)]))
